@@ -1,0 +1,58 @@
+"""Checks on the numbers that callers pass in."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError, examples
+
+
+def numbers(
+    name: str, values: ArrayLike, shape: tuple[int | None, ...], signed: bool = False
+) -> np.ndarray:
+    """`values` as finite floats of `shape` (None is any length), not negative unless `signed`."""
+    try:
+        array = np.asarray(values, dtype=float, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold only numbers: {error}.", name) from None
+    if array.shape != shape and (
+        array.ndim != len(shape)
+        or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True))
+    ):
+        wanted = f"have shape {str(shape).replace('None', 'any')}" if shape else "be one number"
+        raise InputError(f"{name} must {wanted}, but has shape {array.shape}.", name)
+    lowest = -np.finfo(float).max if signed else 0.0
+    if array.size and not (array.min() >= lowest and array.max() < np.inf):
+        place = np.argwhere(~((array >= lowest) & (array < np.inf)))[0].tolist()
+        raise InputError(
+            f"{name}{place or ''} is {array[tuple(place)]:g}. "
+            f"It must be a finite number{'' if signed else ', 0 or more'}.",
+            name,
+        )
+    return array
+
+
+def number(name: str, value: ArrayLike, positive: bool = False) -> float:
+    result = float(numbers(name, value, ()))
+    if positive and result == 0:
+        raise InputError(f"{name} is 0. It must be more than 0.", name)
+    return result
+
+
+def share(name: str, value: float) -> float:
+    if (result := number(name, value)) > 1:
+        raise InputError(f"{name} is {result:g}. It must lie between 0 and 1 (100%).", name)
+    return result
+
+
+def whole(name: str, value: float, least: int = 0) -> int:
+    if (result := number(name, value)) % 1 or result < least:
+        raise InputError(f"{name} is {result:g}. It must be a whole number, {least} or more.", name)
+    return int(value)
+
+
+def choice(name: str, value: str, choices: Collection[str]) -> str:
+    if value not in choices:
+        raise InputError(f'{name} is "{value}". Choose from {examples(choices, 20)}.', name)
+    return value

@@ -1,0 +1,158 @@
+"""The allocation problem."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError, examples
+from .checks import choice, numbers, share
+from .ranking import PRIORITIES, kendall_tau
+from .rules import make_rules
+from .score import Score
+
+REWARDS = ("detection", "count")
+
+
+class Problem:
+    """Locations, the ranked groups that live there, and the effort there is to spend.
+
+    Args:
+        density: (locations, groups), each group's amount in each location, or any index of it.
+            A data frame's columns name the groups.
+        ranks: A rank for each group. 1 is the highest, and ties are allowed. Default: column order.
+        budget: What one round may spend; or, with `sector`, a mapping from sector to budget.
+        step: Effort is planned in multiples of this.
+        max_effort: The most effort for a location. Default: ten steps.
+        reward_weight: λ. 1 counts only the reward, and 0 only the priority.
+        priority: "gap" is the paper's. "lift" never gains from a group's loss.
+        reward: "detection" (was anything found?) or "count" (how many).
+        features: (locations, k) numbers that may predict finds.
+        coords: (locations, 2) positions on a plane.
+        normalize: Rescale each group's density to mean 1, so that its unit does not matter.
+        groups: The groups' names.
+        locations: The locations' names, for messages.
+        cost: Budget used for each unit of effort.
+        access_cost: Budget used once, for going at all.
+        sector: The sector of each location.
+        min_effort: Effort that a location must get, whatever its weight.
+        closed: True where a location must get none.
+        max_sites: The most locations to visit; or a mapping from sector to that number.
+        roam: The share of the budget for locations drawn by lot, longest unvisited first.
+        floors: A mapping from group to the share that it must get of its best possible benefit.
+        max_loss: In place of `reward_weight`: seek the most priority, while the expected reward
+            stays within this share of the reward-only plan's.
+
+    `max_effort`, `min_effort`, `closed`, `cost` and `access_cost` take one value, or one for
+    each location.
+    """
+
+    def __init__(
+        self,
+        density: ArrayLike,
+        ranks: ArrayLike | None = None,
+        *,
+        budget: float | Mapping[str, float],
+        step: float = 1,
+        max_effort: ArrayLike | None = None,
+        reward_weight: float = 0.8,
+        priority: str = "gap",
+        reward: str = "detection",
+        features: ArrayLike | None = None,
+        coords: ArrayLike | None = None,
+        normalize: bool = True,
+        groups: Sequence[str] | None = None,
+        locations: Sequence[str] | None = None,
+        cost: ArrayLike = 1,
+        access_cost: ArrayLike = 0,
+        sector: Sequence[object] | None = None,
+        min_effort: ArrayLike = 0,
+        closed: ArrayLike = False,
+        max_sites: int | Mapping[str, int] | None = None,
+        roam: float = 0,
+        floors: Mapping[str, float] | Mapping[int, float] | None = None,
+        max_loss: float | None = None,
+    ) -> None:
+        raw = numbers("density", density, (None, None))
+        if not raw.size:
+            raise InputError("density needs at least one location and one group.", "density")
+        n, count = raw.shape
+        named = getattr(density, "columns", range(count)) if groups is None else groups
+        self.groups = tuple(str(name) for name in named)
+        if len(self.groups) != count or len(set(self.groups)) != count:
+            raise InputError(f"groups must be {count} different names, one a column.", "groups")
+        self.locations: Sequence[object] = range(n) if locations is None else list(locations)
+        if len(self.locations) != n:
+            raise InputError(f"locations must be {n} names, one for each row.", "locations")
+        if absent := [self.groups[g] for g in np.flatnonzero(~raw.any(axis=0))]:
+            raise InputError(
+                f"Group {examples(absent)} is zero in every location, so no plan can help it. "
+                "Check its column, or leave it out of the ranking.",
+                "rank",
+            )
+        self.density = raw / (raw.mean(axis=0) if normalize else 1)
+        self.ranks = numbers("ranks", range(1, count + 1) if ranks is None else ranks, (count,))
+        self.priority = choice("priority", priority, PRIORITIES)
+        self.reward = choice("reward", reward, REWARDS)
+        self.reward_weight = share("reward_weight", reward_weight)
+        self.coefficients = PRIORITIES[priority](self.ranks)
+        """(groups,): what each group's benefit counts for in the priority."""
+        self.priority_weights = self.density @ self.coefficients
+        """(locations,): what a unit of reward there adds to the priority."""
+
+        self.features = (
+            None if features is None else numbers("features", features, (n, None), True).copy()
+        )
+        self.coords = None if coords is None else numbers("coords", coords, (n, 2), True).copy()
+        self.rules = make_rules(
+            self.locations, budget, step, min_effort, max_effort, closed,
+            cost, access_cost, sector, max_sites,
+        )  # fmt: skip
+        self.step, self.levels = self.rules.step, self.rules.levels
+        self.efforts = np.array([float(f"{j * self.step:.14g}") for j in range(self.levels + 1)])
+        """(levels + 1,): the effort at each level."""
+        self.max_effort, self.budget = float(self.efforts[-1]), float(self.rules.budgets.sum())
+        self.roam = share("roam", roam)
+        self.floors = {self._group(g): share("floor", part) for g, part in (floors or {}).items()}
+        self.max_loss = None if max_loss is None else share("max_loss", max_loss)
+
+    def __len__(self) -> int:
+        return len(self.density)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Problem: {len(self)} locations, {len(self.groups)} groups, "
+            f"budget {self.budget:g}, {self.levels} levels of {self.step:g}>"
+        )
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Γ, (locations,): the objective is the sum of each location's reward times its weight."""
+        return self.reward_weight + (1 - self.reward_weight) * self.priority_weights
+
+    def reweighted(self, reward_weight: float) -> "Problem":
+        """The same locations and rules with another λ, and no `max_loss` to stand in for it."""
+        other = copy(self)
+        other.reward_weight, other.max_loss = share("reward_weight", reward_weight), None
+        return other
+
+    def score(self, rewards: ArrayLike) -> Score:
+        """Score the reward, found or expected, at each location."""
+        rewards = numbers("rewards", rewards, (len(self),))
+        benefit = rewards @ self.density
+        return Score(
+            objective=float(rewards @ self.weights),
+            reward=float(rewards.sum()),
+            priority=float(benefit @ self.coefficients),
+            benefit=benefit,
+            kendall_tau=float(kendall_tau(self.ranks, benefit)),
+        )
+
+    def _group(self, key: object) -> int:
+        if str(key) in self.groups:
+            return self.groups.index(str(key))
+        raise InputError(
+            f'A floor is given for "{key}", but the groups are {examples(self.groups, 20)}.',
+            "floor",
+        )

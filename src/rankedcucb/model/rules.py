@@ -1,0 +1,196 @@
+"""What a plan may do: the budget, and the limits on each location."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError, amount, examples, plural
+from .checks import number, numbers, whole
+
+MAX_LEVELS = 1_000
+MAX_CHOICES = 20_000_000  # locations × levels
+ROUNDING = 1e-12  # Three steps of 0.1 fit a budget of 0.3, although 3 * 0.1 > 0.3 in floats.
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """The rules of a `Problem`, checked against each other, with effort in whole steps."""
+
+    step: float
+    low: np.ndarray
+    """(locations,): the lowest level allowed."""
+    high: np.ndarray
+    """(locations,): the highest level allowed; 0 where closed."""
+    levels: int
+    cost: np.ndarray
+    access_cost: np.ndarray
+    sectors: tuple[str, ...]
+    """Names, sorted; empty without sectors."""
+    sector: np.ndarray
+    """(locations,): position in `sectors`."""
+    budgets: np.ndarray
+    """One for the whole plan, or one for each sector."""
+    max_sites: np.ndarray
+    """No limit, one for the whole plan, or one for each sector."""
+
+    @cached_property
+    def costs(self) -> np.ndarray:
+        """Budget used at each level: (locations, levels + 1), or one row if all are alike."""
+        rows = None if np.ptp(self.cost) or np.ptp(self.access_cost) else 1
+        moving = self.cost[:rows, None] * self.step * self.steps
+        return moving + self.access_cost[:rows, None] * (self.steps > 0)
+
+    @cached_property
+    def allowed(self) -> np.ndarray:
+        return (self.low[:, None] <= self.steps) & (self.steps <= self.high[:, None])
+
+    @cached_property
+    def limited(self) -> bool:
+        """Is any level ruled out anywhere?"""
+        return bool(self.low.any() or (self.high < self.levels).any())
+
+    @cached_property
+    def unit_cost(self) -> float:
+        """What a step costs, if every step costs the same; else 0."""
+        alike = len(self.costs) == 1 and not self.access_cost[0]
+        return float(self.costs[0, 1]) if alike else 0.0
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """(1, levels + 1): the steps in each level."""
+        return np.arange(self.levels + 1.0)[None]
+
+    @cached_property
+    def members(self) -> list[Any]:
+        """For each budget, an index to the locations that draw on it."""
+        if len(self.budgets) == 1:
+            return [slice(None)]
+        return np.split(np.argsort(self.sector, kind="stable"), np.bincount(self.sector).cumsum()[:-1])
+
+    def pool(self, limits: np.ndarray) -> np.ndarray:
+        """For each location, which of `budgets` or `max_sites` it counts against."""
+        return self.sector if len(limits) > 1 else np.zeros_like(self.sector)
+
+    def label(self, limits: np.ndarray, index: int) -> str:
+        """The start of a message about one of `budgets` or `max_sites`."""
+        return f"{self.sectors[index]}: " if len(limits) > 1 else ""
+
+    def spent(self, effort: np.ndarray) -> np.ndarray:
+        """What `effort` takes from each budget."""
+        each = self.cost * effort + self.access_cost * (effort > 0)
+        return np.bincount(self.pool(self.budgets), each, len(self.budgets))
+
+    def sites(self, effort: np.ndarray) -> np.ndarray:
+        """The locations visited, counted against each of `max_sites`."""
+        return np.bincount(self.pool(self.max_sites), effort > 0, len(self.max_sites))
+
+    def overspent(self, effort: np.ndarray, what: str) -> list[str]:
+        """A sentence for each budget or limit on sites that `effort`, called `what`, exceeds."""
+        spent, sites = self.spent(effort), self.sites(effort)
+        owner = "its" if len(self.budgets) > 1 else "the"
+        return [
+            f"{self.label(self.budgets, k)}{what} costs {amount(spent[k])}, "
+            f"{owner} budget is {amount(budget)}"
+            for k, budget in enumerate(self.budgets)
+            if spent[k] > budget * (1 + 2 * ROUNDING)
+        ] + [
+            f"{self.label(self.max_sites, k)}{what} takes {plural(sites[k], 'site')}, "
+            f"max_sites is {most}"
+            for k, most in enumerate(self.max_sites)
+            if sites[k] > most
+        ]
+
+
+def make_rules(
+    names: Sequence[object],
+    budget: float | Mapping[str, float],
+    step: float,
+    min_effort: ArrayLike,
+    max_effort: ArrayLike | None,
+    closed: ArrayLike,
+    cost: ArrayLike,
+    access_cost: ArrayLike,
+    sector: Sequence[object] | None,
+    max_sites: int | Mapping[str, int] | None,
+) -> Rules:
+    """Check `Problem`'s arguments of the same names, and refuse rules that clash."""
+    n, step = len(names), number("step", step, positive=True)
+    least = _each("min_effort", min_effort, n)
+    most = _each("max_effort", 10 * step if max_effort is None else max_effort, n)
+    shut = _each("closed", closed, n)
+    if not np.isin(shut, (0, 1)).all():
+        raise InputError("closed must be true or false for each location.", "closed")
+    low, high = np.ceil(least / step - 1e-9), np.floor(most / step + 1e-9)
+    levels = high.max()
+    if levels < 1:
+        raise InputError(
+            f"max_effort ({amount(most.max())}) is less than one step ({amount(step)}), "
+            "so no location could get any effort. Raise max_effort or lower step.",
+            "max_effort",
+        )
+    if levels > MAX_LEVELS or n * levels > MAX_CHOICES:
+        raise InputError(
+            f"A step of {step:g} up to max_effort {amount(most.max())} makes {levels:,.0f} levels "
+            f"at each of {plural(n, 'location')}. The limits are {MAX_LEVELS:,} levels and "
+            f"{MAX_CHOICES:,} locations × levels. Use a larger step.",
+            "step",
+        )
+    high[shut > 0] = 0
+    for i in np.flatnonzero(low > high)[:1]:
+        why = (
+            "it is closed"
+            if shut[i]
+            else f"its max_effort is {amount(most[i])}, in steps of {amount(step)}"
+        )
+        raise InputError(
+            f'Location "{names[i]}" has a min_effort of {amount(least[i])}, but {why}.',
+            "min_effort",
+        )
+
+    if sector is not None and np.shape(np.asarray(sector, object)) != (n,):
+        raise InputError(f"sector must hold one name for each of the {n} locations.", "sector")
+    labels = np.array([str(name) for name in (() if sector is None else sector)], object)
+    sectors, index = np.unique(labels, return_inverse=True)
+    limits = [] if max_sites is None else _by_sector("max_sites", max_sites, sectors)
+    rules = Rules(
+        step=step,
+        low=low.astype(int),
+        high=high.astype(int),
+        levels=int(levels),
+        cost=_each("cost", cost, n),
+        access_cost=_each("access_cost", access_cost, n),
+        sectors=tuple(sectors),
+        sector=index if len(sectors) else np.zeros(n, int),
+        budgets=np.array([number("budget", b) for b in _by_sector("budget", budget, sectors)]),
+        max_sites=np.array([whole("max_sites", limit) for limit in limits], int),
+    )
+    if clashes := rules.overspent(rules.low * step, "required effort"):
+        raise InputError("; ".join(clashes) + ".", "min_effort")
+    return rules
+
+
+def _each(name: str, value: ArrayLike, n: int) -> np.ndarray:
+    if np.ndim(value) == 0:
+        return np.full(n, number(name, value))
+    return numbers(name, value, (n,)).copy()
+
+
+def _by_sector(name: str, value: Any, sectors: np.ndarray) -> list[Any]:
+    if not isinstance(value, Mapping):
+        return [value]
+    if not len(sectors):
+        raise InputError(f"{name} is given by sector, but no sector is set.", "sector")
+    given = {str(key): limit for key, limit in value.items()}
+    if unknown := sorted(given.keys() - set(sectors)):
+        raise InputError(
+            f"{name} is given for {examples(unknown)}, but no location is in such a sector. "
+            f"The sectors are {examples(sectors, 20)}.",
+            name,
+        )
+    if missing := [sector for sector in sectors if sector not in given]:
+        raise InputError(f"Sector {examples(missing)} has no {name}. Give it one, even 0.", name)
+    return [given[sector] for sector in sectors]

@@ -1,0 +1,1 @@
+"""Ways to choose effort. Each has two verbs: `plan` and `observe`."""

@@ -1,0 +1,55 @@
+"""Rules of thumb to compare learners with."""
+
+import numpy as np
+
+from ..model.problem import Problem
+from .policy import Learner, Policy
+
+
+class Random(Policy):
+    """The paper's baseline: a plan drawn at random."""
+
+    def index(self) -> np.ndarray:
+        rng = np.random.default_rng([self.seed, 4, self.round])
+        rises = rng.random((len(self.problem), self.problem.levels + 1))
+        rises[:, 0] = 0
+        return rises.cumsum(axis=1)
+
+    def weights(self) -> np.ndarray:
+        return np.ones(len(self.problem))
+
+
+class EvenSpread(Policy):
+    """The same effort everywhere, as near as the steps allow. What is left over moves around."""
+
+    def index(self) -> np.ndarray:
+        return np.sqrt(self.problem.rules.steps).repeat(len(self.problem), axis=0)
+
+    def weights(self) -> np.ndarray:
+        return np.ones(len(self.problem))
+
+
+class HotSpots(Learner):
+    """Go where finds for each unit of effort have been highest, times the location's weight.
+
+    Each location starts with one imagined find, at the rate of all locations together.
+    """
+
+    def __init__(self, problem: Problem, seed: int | None = None) -> None:
+        super().__init__(problem, seed)
+        self._steps, self._finds = np.zeros((2, len(problem)))
+
+    def learn(self, effort: np.ndarray, finds: np.ndarray) -> None:
+        self._steps += effort / self.problem.step
+        self._finds += (effort > 0) * (finds if self.problem.reward == "count" else finds > 0)
+
+    def rates(self) -> np.ndarray:
+        """(locations,): finds for each unit of effort."""
+        overall = (self._finds.sum() + 1) / (self._steps.sum() + 1)
+        return (self._finds + 1) / (self._steps + 1 / overall) / self.problem.step
+
+    def index(self) -> np.ndarray:
+        return np.outer(self.rates(), self.problem.efforts)
+
+    def estimate(self) -> np.ndarray:
+        return self.index() if self.problem.reward == "count" else np.minimum(self.index(), 1)

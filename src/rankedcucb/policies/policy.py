@@ -1,0 +1,80 @@
+"""What every policy shares."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..model.checks import numbers, whole
+from ..model.problem import Problem
+from ..solve.planner import Planner
+from ..solve.roam import with_roaming
+
+
+class Policy(ABC):
+    """A policy values each level of each location; the solver turns that into a plan.
+
+    Args:
+        problem: What to plan for.
+        seed: Breaks ties and draws roaming visits. Default: random.
+    """
+
+    def __init__(self, problem: Problem, seed: int | None = None) -> None:
+        self.problem = problem
+        self.seed = int(np.random.default_rng().integers(2**53)) if seed is None else whole("seed", seed)
+        self.round = 1
+        """1 + the rounds observed."""
+        self._last_visit = np.zeros(len(problem))
+        # Each round reads its own window of this table, so `plan` need not move a generator on.
+        noise = np.random.default_rng([self.seed, 2]).random((len(problem) + 1009, problem.levels + 1))
+        self._tie_breaks = 1 + 1e-9 * noise
+
+    def plan(self) -> np.ndarray:
+        """The effort for each location this round: on the step grid, and within every rule."""
+        return self.problem.efforts[self.planner().plan(self.weights()).levels]
+
+    def observe(self, effort: ArrayLike, finds: ArrayLike) -> None:
+        """Learn from one round: the effort really spent, planned or not, and what was found."""
+        shape = (len(self.problem),)
+        effort, finds = numbers("effort", effort, shape), numbers("finds", finds, shape)
+        self.learn(effort, finds)
+        if self.problem.roam:
+            self._last_visit[effort > 0] = self.round
+        self.round += 1
+
+    def planner(self, draw: int | None = None) -> Planner:
+        """This round's planning problem. `draw` picks the roaming lot; default: the round."""
+        problem, start = self.problem, self.round * 389 % 1009
+        index = self.index()
+        rules = problem.rules
+        if problem.roam:
+            lot = [self.seed, 3, self.round if draw is None else draw]
+            rules = with_roaming(problem, self.round - self._last_visit, lot)
+        curves = index * self._tie_breaks[start : start + len(problem)]
+        return Planner(problem, curves, self.expectation, rules)
+
+    @abstractmethod
+    def index(self) -> np.ndarray:
+        """(locations, levels + 1): what each level seems worth, before weighting."""
+
+    def weights(self) -> np.ndarray | None:
+        """Weights to plan for in place of the problem's objective, if any."""
+        return None
+
+    def learn(self, effort: np.ndarray, finds: np.ndarray) -> None:  # noqa: B027
+        """Take in a round that has been checked."""
+
+    def expectation(self) -> np.ndarray:
+        """The curves that floors and losses are judged on."""
+        return self.index()
+
+
+class Learner(Policy):
+    """A policy that forecasts."""
+
+    @abstractmethod
+    def estimate(self) -> np.ndarray:
+        """(locations, levels + 1): the expected reward."""
+
+    def expectation(self) -> np.ndarray:
+        return self.estimate()

@@ -1,0 +1,1 @@
+"""PooledUCB: one model for all locations. docs/pooled.md has the maths."""

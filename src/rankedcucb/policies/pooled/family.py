@@ -1,0 +1,103 @@
+"""The reward curves that a location may have: a grid of shapes × rates."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .history import Tally
+
+POWERS = (0.45, 0.6, 0.72, 0.85, 1.0, 1.15, 1.35, 1.7)
+SPEEDS = (0.6, 1.3, 2.2, 3.5, 6.0, 12.0)
+STEPS = tuple((middle, steep) for steep in (7.0, 14.0) for middle in np.arange(0.15, 0.9, 0.1))
+# Searching at random finds in proportion to effort, so that shape starts as the likeliest.
+SHAPE_PRIOR = np.r_[1, 2, 3, 4, 12, 3, 1, 1, np.full(6, 2), np.full(len(STEPS), 0.3)]
+SHAPE_PRIOR /= SHAPE_PRIOR.sum()
+LINEAR = POWERS.index(1.0)
+
+
+def shapes(effort: np.ndarray) -> np.ndarray:
+    """(shapes, efforts): powers, saturating curves and S-curves, each 1 at effort 1."""
+    x = np.r_[effort, 1.0]
+    rows = [x**power for power in POWERS] + [-np.expm1(-speed * x) for speed in SPEEDS]
+    rows += [np.tanh(k / 2 * (x - at)) + np.tanh(k / 2 * at) + 0.01 * x for at, k in STEPS]
+    table = np.array(rows)
+    return table[:, :-1] / table[:, -1:]
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """A curve's intensity at a rung is exp(log rate) × shape."""
+
+    rungs: np.ndarray
+    log_rates: np.ndarray
+    """Evenly spaced."""
+    shapes: np.ndarray
+    """(shapes, rungs)."""
+    clumping: float | None
+    """For counts, whose variance is mean + clumping × mean². None for detection."""
+
+    @property
+    def spacing(self) -> float:
+        return float(self.log_rates[1] - self.log_rates[0])
+
+    @cached_property
+    def intensity(self) -> np.ndarray:
+        """(rungs, shapes, rates)."""
+        return self.shapes.T[:, :, None] * np.exp(self.log_rates)
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        """(rungs, shapes, rates): the expected reward."""
+        return -np.expm1(-self.intensity) if self.clumping is None else self.intensity
+
+    @cached_property
+    def products(self) -> np.ndarray:
+        """(shapes × rates, rungs × rungs): the products of expected rewards, for covariances."""
+        curves = self.means.reshape(len(self.rungs), -1).T
+        return (curves[:, :, None] * curves[:, None]).reshape(len(curves), -1)
+
+    @cached_property
+    def terms(self) -> np.ndarray:
+        """(2 × rungs, shapes, rates): what a visit, and what a find, adds to the log-likelihood."""
+        if self.clumping is None:
+            miss = -np.minimum(self.intensity, 12)  # Even a sure thing is missed now and then.
+            return np.concatenate([miss, np.log(self.means) - miss])
+        spread = np.log1p(self.clumping * self.means)
+        return np.concatenate([-spread / self.clumping, np.log(self.clumping * self.means) - spread])
+
+    @cached_property
+    def terms32(self) -> np.ndarray:
+        return self.terms.astype(np.float32)
+
+    def log_likelihood(self, tally: Tally) -> np.ndarray:
+        """(locations, shapes, rates), in single precision: for tallies that are tempered."""
+        counts = np.concatenate([tally.visits, tally.finds], axis=1, dtype=np.float32)
+        flat = counts @ self.terms32.reshape(counts.shape[1], -1)
+        return flat.reshape(len(counts), *self.terms.shape[1:])
+
+    def noise(self, mean: np.ndarray) -> np.ndarray:
+        """The variance of one visit's reward."""
+        if self.clumping is None:
+            return mean * np.maximum(1 - mean, 0.01)
+        return mean * (1 + self.clumping * mean)
+
+    def information(self, tally: Tally) -> np.ndarray:
+        """Roughly the precision that each rung's visits give to the log rate."""
+        if self.clumping is None:
+            return tally.finds * (1 - 0.7 * tally.finds / (tally.visits + 1e-9))
+        return tally.finds * tally.visits / (tally.visits + self.clumping * tally.finds + 1e-9)
+
+    def tempered(self, tally: Tally) -> Tally:
+        """The tally, thinned where its likelihood would be too sharp for the grid of rates."""
+        sharpness = self.information(tally).sum(axis=-1, keepdims=True) * self.spacing**2
+        return tally * (1 / np.sqrt(1 + (sharpness / 2.5) ** 2))
+
+
+def normalised(log_weights: np.ndarray, axis: int | tuple[int, ...] | None = None) -> np.ndarray:
+    """exp(log_weights), scaled to sum to 1 along `axis`."""
+    weights = log_weights - log_weights.max(axis=axis, keepdims=True)
+    # The floor keeps products clear of subnormal numbers, on which processors crawl.
+    np.exp(np.maximum(weights, -40, out=weights), out=weights)
+    weights /= weights.sum(axis=axis, keepdims=True)
+    return weights

@@ -1,0 +1,100 @@
+"""What features and neighbours say of each location's log rate, by expectation propagation."""
+
+import numpy as np
+from scipy.linalg import cholesky, lapack
+
+from .basis import Basis
+from .family import normalised
+
+OWN_GUESS = 0.5  # the variance of a location's own part, before any evidence
+
+
+class Field:
+    """log rate = centre + columns × coefficients + the location's own part.
+
+    `mean` and `variance` are each location's prior given all the *other* locations' records, so
+    that its own record can be applied to them without counting twice.
+    """
+
+    def __init__(self, basis: Basis, log_rates: np.ndarray, centre: float, seen: np.ndarray):
+        self._basis, self._seen, self._centre = basis, seen, centre
+        self._columns = basis.columns[seen]
+        self._offsets = (log_rates - centre).astype(np.float32)
+        self._least = 0.4 * (log_rates[1] - log_rates[0]) ** 2  # Any less falls through the grid.
+        self.scales, self.own = basis.guess.copy(), OWN_GUESS
+        # Each location's record stands in as a Gaussian: precision, and precision × mean.
+        self._precision, self._pull = np.zeros((2, len(seen)))
+        self._mean, self._shared = np.zeros(len(seen)), np.full(len(seen), 0.3)
+        self._root = np.diag(np.sqrt(self.scales[basis.block]))
+        self._coefficients = np.zeros(len(basis.block))
+        self._damping = 1.0
+
+    def log_prior(self) -> np.ndarray:
+        """(seen locations, rates)."""
+        return log_normal(self._offsets, self._mean, self._shared + self.own)
+
+    def update(self, log_likelihood: np.ndarray) -> float:
+        """One sweep, given (seen locations, rates). Returns how far the priors moved."""
+        before, spread = self._mean, self._shared + self.own
+        posterior = normalised(log_likelihood + self.log_prior(), axis=1)
+        mean = (posterior @ self._offsets).astype(float)
+        variance = posterior @ self._offsets**2 - mean**2
+        # The slope and curvature of the log evidence, as the prior's mean shifts.
+        slope, curve = (mean - before) / spread, (1 - variance / spread) / spread
+        self._learn_own(slope, curve)
+        curve = curve.clip(1e-9, 0.999 / spread)
+        precision = curve / (1 - self._shared * curve)
+        pull = precision * before + slope * (1 + self._shared * precision)
+        self._precision += self._damping * (precision - self._precision)
+        self._pull += self._damping * (pull - self._pull)
+        self._damping = 0.85
+
+        self._regress()
+        fitted = self._columns @ self._coefficients
+        self._mean, self._shared = self._leave_out(fitted, self._variance(self._columns))
+        moved = (self._mean - before) ** 2 / spread + np.log((self._shared + self.own) / spread) ** 2
+        return float(np.sqrt(moved.mean()))
+
+    def priors(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of every location's log rate, seen or not."""
+        columns = self._basis.columns
+        mean, shared = columns @ self._coefficients, np.empty(len(columns))
+        unseen = np.setdiff1d(np.arange(len(columns)), self._seen, assume_unique=True)
+        shared[unseen] = self._variance(columns[unseen])
+        mean[self._seen], shared[self._seen] = self._mean, self._shared
+        return self._centre + mean, shared + self.own
+
+    def _learn_own(self, slope: np.ndarray, curve: np.ndarray) -> None:
+        """A scoring step on the log of the own variance, held near its guess by a weak prior."""
+        gradient = self.own * (slope**2 - curve).sum() / 2 - np.log(self.own / OWN_GUESS) / 1.2
+        information = self.own**2 * (curve**2).sum() / 2 + 1 / 1.2
+        self.own = max(self.own * np.exp(np.clip(gradient / information, -1, 1)), self._least)
+
+    def _regress(self) -> None:
+        block, guess = self._basis.block, self._basis.guess
+        weighted = self._columns * np.sqrt(self._precision)[:, None]
+        gram, pull = weighted.T @ weighted, self._pull @ self._columns
+        prior = self.scales[block]
+        lower = cholesky(gram + np.diag(1 / prior), lower=True, check_finite=False)
+        self._root = lapack.dtrtri(lower, lower=True)[0]
+        self._coefficients = self._root.T @ (self._root @ pull)
+        # MacKay's rule: a block's scale is its coefficients' size over the number that the data
+        # pins down. One imagined coefficient steadies it.
+        pinned = np.bincount(block, 1 - (self._root**2).sum(axis=0) / prior)
+        size = np.bincount(block, self._coefficients**2)
+        steady = 0.5
+        self.scales[1:] = ((size + steady * np.sqrt(guess * self.scales)) / (pinned + steady))[1:]
+
+    def _variance(self, columns: np.ndarray) -> np.ndarray:
+        whitened = columns @ self._root.T
+        return np.einsum("ij,ij->i", whitened, whitened)
+
+    def _leave_out(self, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rest = np.maximum(1 - variance * self._precision, 1e-3)
+        return (mean - variance * self._pull) / rest, variance / rest
+
+
+def log_normal(grid: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """(locations, grid): Gaussian log densities, up to a constant for each location."""
+    distance = np.subtract(grid, mean[:, None], dtype=np.float32)
+    return distance * distance * (-0.5 / variance[:, None]).astype(np.float32)

@@ -1,0 +1,119 @@
+"""What all the records together say of any one location, before its own record is applied."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .basis import Basis
+from .changes import last_changes
+from .counts import learn_clumping
+from .family import LINEAR, SHAPE_PRIOR, Family, normalised, shapes
+from .field import Field, log_normal
+from .history import Tally
+
+RATES = 48
+MAX_SWEEPS = 8
+SAMPLE = 2_000  # locations that suffice to learn what all of them share
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    family: Family
+    """Only the shapes that are still plausible."""
+    shape_weights: np.ndarray
+    mean: np.ndarray
+    """(locations,): of the log rate."""
+    variance: np.ndarray
+    shape: np.ndarray
+    """(locations,): the likeliest shape of each, given its own record too."""
+
+    def log_rate_weights(self, rows: np.ndarray) -> np.ndarray:
+        return log_normal(self.family.log_rates, self.mean[rows], self.variance[rows])
+
+    def ages(self, tally: Tally, lengths: np.ndarray) -> np.ndarray:
+        """(eras + 1, locations): the chance that the present rate dates from each era."""
+        seen = np.flatnonzero(tally.visits.any(axis=(0, 2)))
+        ages = np.zeros((len(lengths) + 1, len(self.mean)))
+        ages[0] = 1
+        if len(seen) and len(lengths) > 1:
+            # A new rate is drawn from the whole park's range, so a move of many cells shows too.
+            spread = self.variance.mean() + self.mean.var()
+            park = log_normal(self.family.log_rates, self.mean.mean()[None], spread[None])
+            fresh = normalised(park, axis=1).repeat(len(seen), axis=0)
+            ages[:, seen] = last_changes(self.family, tally[:, seen], lengths, self.shape[seen], fresh)
+        return ages
+
+
+def fit_prior(
+    basis: Basis, tally: Tally, rungs: np.ndarray, finds: np.ndarray, clumping: float | None
+) -> Prior:
+    """Fit from scratch to `tally` (locations, rungs). `clumping` is a first guess, for counts."""
+    n = len(tally.visits)
+    seen = np.flatnonzero(tally.visits.any(axis=1))
+    tally = tally[seen]
+    family, centre = _first_family(tally, rungs, clumping)
+    field = Field(basis, family.log_rates, centre, seen)
+    weights, shape = SHAPE_PRIOR, np.full(n, LINEAR)
+    if len(seen):
+        sample = slice(None, None, -(-len(seen) // SAMPLE))
+        kept = np.arange(len(weights)) == LINEAR
+        for stage in range(3):
+            by_rate, likeliest = _over_shapes(
+                replace(family, shapes=family.shapes[kept]), tally, weights[kept], field.log_prior()
+            )
+            shape[seen] = np.flatnonzero(kept)[likeliest]
+            for _ in range(MAX_SWEEPS if stage else 3):
+                if field.update(by_rate) < 0.02:
+                    break
+            if stage == 2:
+                break
+            log_prior = field.log_prior()
+            if clumping is not None and len(finds):
+                found = learn_clumping(family, tally, shape[seen], log_prior, finds)
+                family = replace(family, clumping=found)
+            weights = _shape_weights(family, tally[sample], log_prior[sample])
+            kept = weights > 2e-3
+        family, weights = replace(family, shapes=family.shapes[kept]), weights[kept]
+        shape[seen] = likeliest
+    return Prior(family, weights / weights.sum(), *field.priors(), shape)
+
+
+def _first_family(tally: Tally, rungs: np.ndarray, clumping: float | None) -> tuple[Family, float]:
+    """Shapes and a grid of rates that suit the records, and the log rate of all of them pooled."""
+    # Every shape is scaled to predict the same total. Otherwise the rate, which is fitted first,
+    # would decide the shape.
+    visits, table = tally.visits.sum(axis=0, dtype=float) + 1 / len(rungs), shapes(rungs)
+    table *= (table[LINEAR] @ visits / (table @ visits))[:, None]
+    exposure, finds = tally.visits @ rungs, tally.finds.sum(axis=1, dtype=float)
+    if clumping is None:  # A visit with a find would have found nothing more by going on.
+        exposure = exposure - 0.6 * tally.finds @ rungs
+    pooled = (finds.sum() + 0.5) / (exposure.sum() + 1)
+    own = np.log(np.r_[(finds + 0.7) / (exposure + 0.7 / pooled), pooled])
+    margin = 2.5 if finds.sum() < 8 * len(finds) + 30 else 1.5
+    grid = np.linspace(own.min() - margin - 1, own.max() + margin, RATES)
+    return Family(rungs, grid, table, clumping), float(np.log(pooled))
+
+
+def _over_shapes(
+    family: Family, tally: Tally, weights: np.ndarray, log_prior: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The log-likelihood of each rate, whatever the shape; and each location's likeliest shape."""
+    likelihood = normalised(family.log_likelihood(family.tempered(tally)), axis=(1, 2))
+    by_shape = (likelihood @ normalised(log_prior, axis=1)[:, :, None])[:, :, 0] * weights
+    return np.log(weights.astype(np.float32) @ likelihood), by_shape.argmax(axis=1)
+
+
+def _shape_weights(family: Family, tally: Tally, log_prior: np.ndarray) -> np.ndarray:
+    """Average over "nearly all share shape k", for each k, and a free mixture."""
+    joint = normalised(family.log_likelihood(family.tempered(tally)) + log_prior[:, None], (1, 2))
+    evidence = joint.sum(axis=2, dtype=float)
+    free = SHAPE_PRIOR
+    for _ in range(25):
+        shares = free * (evidence / (evidence @ free)[:, None]).sum(axis=0)
+        free = (shares + 2 * SHAPE_PRIOR) / (len(evidence) + 2)
+    stories = np.r_[0.98 * np.eye(len(free)) + 0.02 * SHAPE_PRIOR, free[None]]
+    # The mixture was fitted to this very evidence, so it pays for how far it had to move.
+    moved = free @ np.log(free / SHAPE_PRIOR)
+    cost = 1.5 + moved * np.log(2 + len(evidence))
+    belief = normalised(np.log(evidence @ stories.T).sum(axis=0) + np.r_[np.log(SHAPE_PRIOR), -cost])
+    return belief @ stories

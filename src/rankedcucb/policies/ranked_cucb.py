@@ -1,0 +1,109 @@
+"""The paper's algorithm, and the two baselines that share its learner."""
+
+import math
+
+import numpy as np
+
+from ..compiled import compiled
+from ..errors import InputError
+from ..model.checks import choice, number
+from ..model.problem import Problem
+from .policy import Learner
+
+
+class RankedCUCB(Learner):
+    """RankedCUCB (Xu et al., IJCAI 2022): a confidence bound for each location and level.
+
+    Effort between two levels counts for the lower one, and effort above the maximum for the top
+    one: more effort finds at least as much, so the upper bounds stay upper bounds.
+
+    Args:
+        radius: "log" is sqrt(3 ln t / 2n), which has no regret in the limit. "fixed" is
+            sqrt(ln 10 / 2n), as the authors ran it.
+        lipschitz: The most that reward can rise from no effort to `max_effort`, at any slope.
+            The authors used 1.
+        phase_in: Count only 1 − t^(−1/3) of the priority in round t, as the authors did.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        seed: int | None = None,
+        *,
+        radius: str = "log",
+        lipschitz: float | None = None,
+        phase_in: bool = True,
+    ) -> None:
+        if problem.reward != "detection":
+            raise InputError(
+                f'{type(self).__name__} needs the reward "detection", as its bounds hold only for '
+                "rewards between 0 and 1. PooledUCB serves counts.",
+                "reward",
+            )
+        super().__init__(problem, seed)
+        self._log = choice("radius", radius, ("log", "fixed")) == "log"
+        self._rise = math.inf if lipschitz is None else number("lipschitz", lipschitz) / problem.levels
+        self._phase_in = phase_in
+        self._pulls, self._hits = np.zeros((2, len(problem), problem.levels + 1))
+
+    def index(self) -> np.ndarray:
+        spread = 3 * math.log(self.round) if self._log else math.log(10)
+        return _bounds(self._pulls, self._hits, spread / 2, self._rise)
+
+    def weights(self) -> np.ndarray | None:
+        problem = self.problem
+        if not self._phase_in or problem.max_loss is not None:
+            return None
+        counted = (1 - self.round ** (-1 / 3)) * (1 - problem.reward_weight)
+        return problem.reward_weight + counted * problem.priority_weights
+
+    def learn(self, effort: np.ndarray, finds: np.ndarray) -> None:
+        _count(self._pulls, self._hits, effort, finds, self.problem.step)
+
+    def estimate(self) -> np.ndarray:
+        """Each level's share of visits with a find.
+
+        An untried level takes the best share seen below it: all that is known is that reward rises.
+        """
+        mean = self._hits / np.maximum(self._pulls, 1)
+        return np.where(self._pulls > 0, mean, np.maximum.accumulate(mean, axis=1))
+
+
+class Lizard(RankedCUCB):
+    """Baseline: seeks reward alone, whoever lives there."""
+
+    def weights(self) -> np.ndarray:
+        return np.ones(len(self.problem))
+
+
+class NaiveRank(RankedCUCB):
+    """Baseline: seeks priority alone."""
+
+    def weights(self) -> np.ndarray:
+        return self.problem.priority_weights
+
+
+@compiled
+def _bounds(pulls: np.ndarray, hits: np.ndarray, spread: float, rise: float) -> np.ndarray:
+    n, width = pulls.shape
+    bound = np.empty((n, width))
+    for i in range(n):
+        cap = np.inf
+        for j in range(width):  # No higher than a lower level's bound, plus the rise between.
+            share = 1 / max(pulls[i, j], 1.0)
+            mean = hits[i, j] * share if pulls[i, j] or j == 0 else 1.0
+            cap = bound[i, j] = min(mean + np.sqrt(spread * share), cap + rise)
+        for j in range(width - 2, 0, -1):  # No higher than a higher level's bound.
+            bound[i, j] = min(bound[i, j], bound[i, j + 1])
+        bound[i, 0] = 0
+    return bound
+
+
+@compiled
+def _count(
+    pulls: np.ndarray, hits: np.ndarray, effort: np.ndarray, finds: np.ndarray, step: float
+) -> None:
+    for i in range(len(effort)):
+        j = int(min(effort[i] / step + 1e-9, pulls.shape[1] - 1.0))
+        pulls[i, j] += 1
+        hits[i, j] += j > 0 and finds[i] > 0

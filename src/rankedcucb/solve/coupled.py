@@ -1,0 +1,160 @@
+"""The best plan under rules that tie locations together: max_sites, floors and max_loss.
+
+Each such rule gets a price, which leaves plain knapsacks. A small linear programme mixes the plans
+found so far and names the next prices (column generation); that gives a proven bound. The mix is
+then rounded and mended, and what is left is searched in full if it is small. Every stage stops
+after a fixed amount of work.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..model.rules import Rules
+from .budgets import within_budgets
+from .limits import Limits
+from .moves import exhaust, mend
+
+MAX_PRICINGS = 80
+CLOSE = 2e-5  # A bound this near, as a share of the objective, is not worth more pricing.
+MENDING_MOVES = 1_200
+
+
+class Search:
+    """Call `run`. Then `levels` is the best plan found, if any, and `bound` is proven."""
+
+    def __init__(self, rules: Rules, values: np.ndarray, limits: Limits) -> None:
+        self.rules, self.values, self.limits = rules, values, limits
+        self.pool, self.rows = rules.pool(rules.budgets), np.arange(len(values))
+        self.levels: np.ndarray | None = None
+        self.value, self.bound = -np.inf, np.inf
+        self.prices = np.zeros(len(limits.most))
+        self.plans: list[np.ndarray] = []
+        self.plan_values: list[np.ndarray] = []
+        self.plan_sums: list[np.ndarray] = []
+
+    @property
+    def gap(self) -> float:
+        gap = self.bound - self.value
+        return gap if gap > 1e-8 * abs(self.bound) else 0.0
+
+    def run(self, starts: Sequence[np.ndarray]) -> None:
+        for levels in (self.rules.low, *starts):
+            self._add(levels)
+        self._price(self.prices)
+        if self.gap == 0:
+            return
+        mix = self._generate()
+        worst = np.where(self.rules.allowed, self.values, np.inf).min(axis=1).sum()
+        if self.levels is None and self.bound < worst - 1e-9 * self.size:
+            self.bound = -np.inf  # No plan is worth so little, so there is no plan.
+            return
+
+        net = np.where(self.rules.allowed, self.values - self.limits.charge(self.prices), -np.inf)
+        for start in (self._round(mix), self.levels):
+            if start is not None and self.gap > CLOSE * abs(self.bound):
+                self._mend(start.copy(), net)
+        if self.gap:
+            self._exhaust(net)
+
+    def _offer(self, levels: np.ndarray) -> None:
+        value = self.values[self.rows, levels].sum()
+        if value > self.value and self.limits.hold(levels):
+            self.levels, self.value = levels, value
+
+    def _add(self, levels: np.ndarray) -> None:
+        self.plans.append(levels)
+        self.plan_values.append(np.bincount(self.pool, self.values[self.rows, levels]))
+        self.plan_sums.append(self.limits.sums(levels, self.pool))
+        self._offer(levels)
+
+    def _price(self, prices: np.ndarray) -> None:
+        """Solve the knapsacks with the coupling rules at `prices` (0 for the budgets)."""
+        net = self.values - self.limits.charge(prices)
+        levels, gaps, budget_prices = within_budgets(self.rules, net, patience=400_000)
+        self._add(levels)
+        bound = net[self.rows, levels].sum() + gaps.sum() + prices @ self.limits.most
+        if bound < self.bound:
+            self.bound, self.prices = bound, np.r_[budget_prices, prices[len(gaps) :]]
+
+    def _generate(self) -> np.ndarray:
+        """Price until the bound is tight. Returns the best mix of plans, (plans, budgets)."""
+        from scipy.optimize import linprog
+
+        pools = len(self.rules.budgets)
+        self.size = np.abs(self.values).max(axis=1).sum() or 1.0
+        self.scale = np.where(self.limits.most, np.abs(self.limits.most), 1.0)
+        scale, count = self.scale[pools:], len(self.scale) - pools
+        mix = np.ones((1, pools))
+        for _ in range(MAX_PRICINGS):
+            # A rule may be bought off, dearly, so that there is always an answer.
+            sums = np.concatenate(self.plan_sums)[:, pools:] / scale
+            answer = linprog(
+                np.r_[-np.concatenate(self.plan_values) / self.size, np.full(count, 1e4)],
+                A_ub=np.c_[sums.T, -np.eye(count)],
+                b_ub=self.limits.most[pools:] / scale,
+                A_eq=np.c_[np.tile(np.eye(pools), len(self.plans)), np.zeros((pools, count))],
+                b_eq=np.ones(pools),
+                method="highs-ds",
+                options={"maxiter": 10_000, "presolve": False},
+            )
+            if not answer.success:
+                break
+            mix = answer.x[:-count].reshape(-1, pools)
+            if self.bound + answer.fun * self.size <= CLOSE * abs(self.bound):
+                break
+            prices = np.maximum(-answer.ineqlin.marginals, 0) * self.size / scale
+            self._price(np.r_[np.zeros(pools), prices])
+            if (self.plans[-1] == self.plans[:-1]).all(axis=1).any():
+                break
+        return mix
+
+    def _round(self, mix: np.ndarray) -> np.ndarray:
+        """Give each location its level in one of the mixed plans, in the mix's proportions."""
+        plans = np.array(self.plans[: len(mix)])
+        used = mix[:, self.pool] > 1e-9
+        disputed = (used & (plans != plans[used.argmax(axis=0), self.rows])).any(axis=0)
+        # Like disputes stand side by side, and golden-ratio steps share each run of them evenly.
+        order = np.lexsort((*np.where(used, plans, 0)[used.any(axis=1)], self.pool, disputed))
+        lot = np.empty(len(order))
+        lot[order] = (0.5 + self.rows * 0.6180339887498949) % 1
+        pick = (mix.cumsum(axis=0)[:, self.pool] < lot).sum(axis=0)
+        return plans[np.minimum(pick, len(mix) - 1), self.rows]
+
+    def _mend(self, levels: np.ndarray, net: np.ndarray) -> None:
+        """Improve `levels` by one or two moves at a time, fining broken rules ever harder."""
+        limits = self.limits
+        for fine in (0.05, 0.3, 2, 30, 1e6):
+            harm = net[self.rows, levels][:, None] - net
+            harm[self.rows, levels] = np.inf
+            # The least harmful moves from and to each level, so that ties leave every kind in.
+            kind = (levels[:, None] * net.shape[1] + np.arange(net.shape[1])).ravel()
+            order = np.argsort(harm, axis=None)[: np.isfinite(harm).sum()]
+            order = order[np.argsort(kind[order], kind="stable")]
+            place = np.arange(len(order)) - np.searchsorted(kind[order], kind[order])
+            varied = order[np.argsort(place, kind="stable")[: MENDING_MOVES // 3]]
+            least = order[np.argsort(harm.flat[order])[: MENDING_MOVES - len(varied)]]
+            where, to = np.divmod(np.union1d(varied, least), net.shape[1])
+            fines = self.prices + fine * (self.prices + 0.1 * self.size / self.scale)
+            room = limits.most - limits.sums(levels)
+            mend(levels, where, to, self.values, limits.use, limits.row, room, fines)
+            if limits.hold(levels):
+                return self._offer(levels)
+
+    def _exhaust(self, net: np.ndarray) -> None:
+        """Try every set of moves that the prices cannot rule out."""
+        limits, levels = self.limits, net.argmax(axis=1)
+        harm = net[self.rows, levels][:, None] - net
+        harm[self.rows, levels] = np.inf
+        ceiling = net[self.rows, levels].sum() + self.prices @ limits.most
+        moves = np.flatnonzero(harm < ceiling - self.value)
+        moves = moves[np.argsort(harm.flat[moves], kind="stable")]
+        where, to = np.divmod(moves, net.shape[1])
+        room = limits.most - limits.sums(levels)
+        best, finished = exhaust(
+            levels, where, to, harm.flat[moves], limits.use, limits.row, room,
+            self.prices, ceiling - self.value,
+        )  # fmt: skip
+        self._offer(best)
+        if finished:
+            self.bound = self.value
