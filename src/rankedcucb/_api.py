@@ -1,6 +1,12 @@
 """The public names."""
 
+from .campaign.campaign import Campaign
 from .errors import InputError
+from .lab import scenarios
+from .lab.backtest import backtest
+from .lab.simulate import Run, simulate
+from .lab.sweep import sweep
+from .lab.world import World
 from .model.problem import Problem
 from .model.score import Score
 from .policies.baselines import EvenSpread, HotSpots, Random
@@ -11,6 +17,7 @@ from .solve.knapsack import allocate
 from .solve.planner import best_plan
 
 __all__ = [
+    "Campaign",
     "EvenSpread",
     "HotSpots",
     "InputError",
@@ -21,7 +28,13 @@ __all__ = [
     "Problem",
     "Random",
     "RankedCUCB",
+    "Run",
     "Score",
+    "World",
     "allocate",
+    "backtest",
     "best_plan",
+    "scenarios",
+    "simulate",
+    "sweep",
 ]

@@ -1,6 +1,7 @@
 """The one kind of error that users are meant to see, and the phrases that messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 
@@ -15,6 +16,18 @@ class InputError(ValueError):
         self.option = option
 
 
+@contextmanager
+def needs_extra(extra: str, job: str) -> Iterator[None]:
+    """Turn a failed import into advice on what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{job} needs the {extra} extra ({error.name} is missing). In the folder that you "
+            f'installed rankedcucb from, run: pip install ".[{extra}]"'
+        ) from None
+
+
 def plural(count: float, noun: str) -> str:
     return f"{amount(count)} {noun}{'' if count == 1 else 's'}"
 
@@ -27,3 +40,16 @@ def amount(value: float) -> str:
 def examples(names: Iterable[object], most: int = 5) -> str:
     shown = [f'"{name}"' for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def figure(value: float) -> str:
+    """An estimate, to about three figures."""
+    return (
+        f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}"
+        if abs(value) >= 0.01
+        else f"{value:.2g}"
+    )
+
+
+def change(value: float, base: float) -> str:
+    return f"{round(value / base - 1, 3) + 0.0:+.1%}" if base else "-"

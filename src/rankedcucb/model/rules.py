@@ -69,7 +69,9 @@ class Rules:
         """For each budget, an index to the locations that draw on it."""
         if len(self.budgets) == 1:
             return [slice(None)]
-        return np.split(np.argsort(self.sector, kind="stable"), np.bincount(self.sector).cumsum()[:-1])
+        return np.split(
+            np.argsort(self.sector, kind="stable"), np.bincount(self.sector).cumsum()[:-1]
+        )
 
     def pool(self, limits: np.ndarray) -> np.ndarray:
         """For each location, which of `budgets` or `max_sites` it counts against."""
@@ -132,13 +134,7 @@ def make_rules(
             "so no location could get any effort. Raise max_effort or lower step.",
             "max_effort",
         )
-    if levels > MAX_LEVELS or n * levels > MAX_CHOICES:
-        raise InputError(
-            f"A step of {step:g} up to max_effort {amount(most.max())} makes {levels:,.0f} levels "
-            f"at each of {plural(n, 'location')}. The limits are {MAX_LEVELS:,} levels and "
-            f"{MAX_CHOICES:,} locations × levels. Use a larger step.",
-            "step",
-        )
+    check_size(n, levels, f"A step of {step:g} up to max_effort {amount(most.max())} makes")
     high[shut > 0] = 0
     for i in np.flatnonzero(low > high)[:1]:
         why = (
@@ -171,6 +167,15 @@ def make_rules(
     if clashes := rules.overspent(rules.low * step, "required effort"):
         raise InputError("; ".join(clashes) + ".", "min_effort")
     return rules
+
+
+def check_size(locations: int, levels: float, cause: str = "That makes") -> None:
+    if levels > MAX_LEVELS or locations * levels > MAX_CHOICES:
+        raise InputError(
+            f"{cause} {levels:,.0f} levels at each of {plural(locations, 'location')}. The limits "
+            f"are {MAX_LEVELS:,} levels and {MAX_CHOICES:,} locations × levels. Use a larger step.",
+            "step",
+        )
 
 
 def _each(name: str, value: ArrayLike, n: int) -> np.ndarray:

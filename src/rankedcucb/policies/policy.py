@@ -1,6 +1,7 @@
 """What every policy shares."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,12 +22,16 @@ class Policy(ABC):
 
     def __init__(self, problem: Problem, seed: int | None = None) -> None:
         self.problem = problem
-        self.seed = int(np.random.default_rng().integers(2**53)) if seed is None else whole("seed", seed)
+        self.seed = (
+            int(np.random.default_rng().integers(2**53)) if seed is None else whole("seed", seed)
+        )
         self.round = 1
         """1 + the rounds observed."""
         self._last_visit = np.zeros(len(problem))
         # Each round reads its own window of this table, so `plan` need not move a generator on.
-        noise = np.random.default_rng([self.seed, 2]).random((len(problem) + 1009, problem.levels + 1))
+        noise = np.random.default_rng([self.seed, 2]).random(
+            (len(problem) + 1009, problem.levels + 1)
+        )
         self._tie_breaks = 1 + 1e-9 * noise
 
     def plan(self) -> np.ndarray:
@@ -38,12 +43,16 @@ class Policy(ABC):
         shape = (len(self.problem),)
         effort, finds = numbers("effort", effort, shape), numbers("finds", finds, shape)
         self.learn(effort, finds)
-        if self.problem.roam:
-            self._last_visit[effort > 0] = self.round
+        self._last_visit[effort > 0] = self.round
         self.round += 1
 
-    def planner(self, draw: int | None = None) -> Planner:
-        """This round's planning problem. `draw` picks the roaming lot; default: the round."""
+    def planner(
+        self, draw: int | None = None, expect: Callable[[], np.ndarray] | None = None
+    ) -> Planner:
+        """This round's planning problem.
+
+        `draw` picks the roaming lot, in place of the round. `expect` stands in for `expectation`.
+        """
         problem, start = self.problem, self.round * 389 % 1009
         index = self.index()
         rules = problem.rules
@@ -51,7 +60,7 @@ class Policy(ABC):
             lot = [self.seed, 3, self.round if draw is None else draw]
             rules = with_roaming(problem, self.round - self._last_visit, lot)
         curves = index * self._tie_breaks[start : start + len(problem)]
-        return Planner(problem, curves, self.expectation, rules)
+        return Planner(problem, curves, expect or self.expectation, rules)
 
     @abstractmethod
     def index(self) -> np.ndarray:

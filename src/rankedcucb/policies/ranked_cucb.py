@@ -42,7 +42,9 @@ class RankedCUCB(Learner):
             )
         super().__init__(problem, seed)
         self._log = choice("radius", radius, ("log", "fixed")) == "log"
-        self._rise = math.inf if lipschitz is None else number("lipschitz", lipschitz) / problem.levels
+        self._rise = (
+            math.inf if lipschitz is None else number("lipschitz", lipschitz) / problem.levels
+        )
         self._phase_in = phase_in
         self._pulls, self._hits = np.zeros((2, len(problem), problem.levels + 1))
 

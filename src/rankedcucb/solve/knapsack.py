@@ -256,7 +256,11 @@ def _search(
                 while a < size or b < alive:
                     moving = b < alive and (a == size or states[b, 0] + extra[m] < source[a, 0])
                     if moving:
-                        cost, loss, trail = states[b, 0] + extra[m], states[b, 1] + lost[m], states[b, 2]
+                        cost, loss, trail = (
+                            states[b, 0] + extra[m],
+                            states[b, 1] + lost[m],
+                            states[b, 2],
+                        )
                         b += 1
                     else:
                         cost, loss, trail = source[a, 0], source[a, 1], source[a, 2]

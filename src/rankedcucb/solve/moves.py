@@ -12,9 +12,7 @@ MAX_TRIES = 4_000_000
 
 
 @compiled
-def _shift(
-    room: np.ndarray, use: np.ndarray, row: np.ndarray, i: int, old: int, new: int
-) -> None:
+def _shift(room: np.ndarray, use: np.ndarray, row: np.ndarray, i: int, old: int, new: int) -> None:
     for c in range(row.shape[1]):
         room[row[i, c]] -= use[i, new, c] - use[i, old, c]
 

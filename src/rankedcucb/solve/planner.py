@@ -53,17 +53,24 @@ class Planner:
     def within_loss(self, loss: float) -> Solution:
         """The most expected priority, for at most this share of the reward-only plan's finds."""
         floors, starts = self.floors
-        least = (1 - loss) * self.rewards(self.reward_only.levels).sum()
-        words = f"max_loss {amount(100 * loss)}% ({amount(least)} expected finds)"
-        promise = Promise(np.ones(len(self.problem)), least, words, "max_loss")
+        promise = self.loss_promise(loss)
         # The trace of reward settles ties in priority, as when all ranks are equal.
         values = (self.problem.priority_weights + 1e-7)[:, None] * self.expected
         return self._solve(values, [*floors, promise], [*starts, self.reward_only.levels])
+
+    def loss_promise(self, loss: float) -> Promise:
+        least = (1 - loss) * self.rewards(self.reward_only.levels).sum()
+        words = f"max_loss {amount(100 * loss)}% ({amount(least)} expected finds)"
+        return Promise(np.ones(len(self.problem)), least, words, "max_loss")
 
     @cached_property
     def reward_only(self) -> Solution:
         """The plan under the same rules for someone who ranks no group and sets no floor."""
         return self._solve(self.curves, [], [])
+
+    def unpromised(self, values: np.ndarray) -> np.ndarray:
+        """The best levels for any values, with floors and losses set aside."""
+        return self._solve(values, [], []).levels
 
     def rewards(self, levels: np.ndarray) -> np.ndarray:
         return self.expected[np.arange(len(levels)), levels]
@@ -74,7 +81,7 @@ class Planner:
         promises, plans = [], []
         for g, part in self.problem.floors.items():
             density = self.problem.density[:, g]
-            plans.append(self._solve(density[:, None] * self.expected, [], []).levels)
+            plans.append(self.unpromised(density[:, None] * self.expected))
             least = part * density @ self.rewards(plans[-1])
             words = f"the floor {self.problem.groups[g]}={amount(100 * part)}%"
             promises.append(Promise(density, least, f"{words} (benefit {amount(least)})", "floor"))

@@ -21,7 +21,9 @@ def with_roaming(problem: Problem, unvisited: np.ndarray, seed: Sequence[int]) -
     required = rules.low * rules.step
     money = np.minimum(problem.roam * rules.budgets, rules.budgets - rules.spent(required))
     money = (money * (1 + ROUNDING / 2)).tolist()
-    sites = np.minimum(problem.roam * rules.max_sites + 1e-9, rules.max_sites - rules.sites(required))
+    sites = np.minimum(
+        problem.roam * rules.max_sites + 1e-9, rules.max_sites - rules.sites(required)
+    )
     sites = sites.tolist() or [np.inf]
     purse, quota = rules.pool(rules.budgets).tolist(), rules.pool(rules.max_sites).tolist()
     step_cost, access = (rules.cost * rules.step).tolist(), rules.access_cost.tolist()

@@ -6,6 +6,9 @@ import numpy as np
 from scipy.special import ndtri
 
 MAX_BUMPS = 512
+PER = 5
+WIDTH = 1.6
+EXTRA = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +27,13 @@ class Basis:
         blocks: list[tuple[np.ndarray, float]] = []
         if features is not None and (scores := _normal_scores(features)).size:
             bends = np.c_[np.abs(scores), np.tanh(2 * scores) - 0.73 * scores]
-            blocks += [(scores, 0.3), (bends, 0.03)]
+            blocks += [(scores, 0.3), (bends, EXTRA)]
             if scores.shape[1] > 1:
-                blocks.append((_bumps(scores, _spread_out(scores, min(40, n // 8 + 1))), 0.03))
+                blocks.append((_bumps(scores, _spread_out(scores, min(40, n // 8 + 1))), EXTRA))
         if coords is not None:
-            centres = _spread_out(coords - coords.mean(axis=0), int(np.clip(n // 5, 8, MAX_BUMPS)))
+            centres = _spread_out(
+                coords - coords.mean(axis=0), int(np.clip(n // PER, 8, MAX_BUMPS))
+            )
             while len(centres) >= 4:
                 blocks.append((_bumps(coords - coords.mean(axis=0), centres), 0.1))
                 centres = centres[: len(centres) // 3]
@@ -39,7 +44,7 @@ class Basis:
                 columns.append(block / size)
                 guesses.append(guess)
         index = np.repeat(np.arange(len(columns)), [part.shape[1] for part in columns])
-        return cls(np.concatenate(columns, axis=1), index, np.array(guesses))
+        return cls(np.concatenate(columns, axis=1, dtype=np.float32), index, np.array(guesses))
 
 
 def _normal_scores(features: np.ndarray) -> np.ndarray:
@@ -74,4 +79,4 @@ def _bumps(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
         return (of**2).sum(axis=1)[:, None] - 2 * of @ centres.T + (centres**2).sum(axis=1)
 
     width = np.median(np.partition(squares(centres), 1, axis=1)[:, 1])
-    return np.exp(np.maximum(squares(points) / (-1.6 * width), -30))
+    return np.exp(np.maximum(squares(points) / (-WIDTH * width), -12))

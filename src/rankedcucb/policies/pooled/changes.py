@@ -6,14 +6,15 @@ locations together: never, at a steady pace, or in an upheaval that struck many 
 
 import numpy as np
 
-from ...compiled import compiled
+from ...compiled import vectorised
 from .family import Family, normalised
 from .history import Tally
 
 PACES = np.array([0, 0.004, 0.015, 0.05])  # chance of a change in a round
-PACE_PRIOR = np.array([0.85, 0.08, 0.05, 0.02])
+PACE_PRIOR = np.array([0.955, 0.025, 0.015, 0.005])
 SHARES = np.array([0.15, 0.4, 0.8])  # of the locations that an upheaval strikes
-UPHEAVAL_CHANCE = 0.004  # in a round
+ERA_TRUST = 12.0
+UPHEAVAL_CHANCE = 0.001  # in a round
 
 
 def last_changes(
@@ -22,11 +23,11 @@ def last_changes(
     """(eras + 1, locations): the chance that the present rate dates from the start of each era.
 
     The last row is for a change just now. `lengths` are the eras' rounds, `shape` is each
-    location's likeliest, and `fresh` (locations, rates) is what a new rate is drawn from.
+    location's likeliest, and `fresh` (rates,) is what a new rate is drawn from.
     """
-    tally = family.tempered(tally)
-    likelihood = normalised(_log_likelihood(tally.visits, tally.finds, family.terms32, shape), 2)
-    likelihood += np.float32(1e-9)
+    tally = family.tempered(tally, ERA_TRUST)
+    likelihood = _log_likelihood(tally.visits, tally.finds, family.terms32, shape)
+    np.exp(likelihood, out=likelihood)
     # Rounds that each boundary stands for. Boundary b lies before era b; the last is the present.
     span = np.r_[0, (lengths[1:] + lengths[:-1]) / 2, 1]
     hazards = 1 - (1 - PACES[:, None]) ** span
@@ -50,44 +51,47 @@ def last_changes(
     )
 
 
-@compiled
+@vectorised
 def _log_likelihood(
     visits: np.ndarray, finds: np.ndarray, terms: np.ndarray, shape: np.ndarray
 ) -> np.ndarray:
-    """(locations, eras, rates)."""
+    """(locations, eras, rates), from 0 at the likeliest rate down to a floor."""
     eras, n, rungs = visits.shape
     out = np.zeros((n, eras, terms.shape[2]), np.float32)
     for b in range(eras):
         for i in range(n):
             for m in range(rungs):
                 if visits[b, i, m]:
-                    row, v, f = out[i, b], visits[b, i, m], finds[b, i, m]
-                    visit, find = terms[m, shape[i]], terms[rungs + m, shape[i]]
-                    for r in range(len(row)):
-                        row[r] += v * visit[r] + f * find[r]
+                    k, v, f = shape[i], visits[b, i, m], finds[b, i, m]
+                    for r in range(out.shape[2]):
+                        out[i, b, r] += v * terms[m, k, r] + f * terms[rungs + m, k, r]
+        for i in range(n):
+            top = out[i, b, 0]
+            for r in range(out.shape[2]):
+                top = out[i, b, r] if out[i, b, r] > top else top
+            for r in range(out.shape[2]):
+                out[i, b, r] = max(out[i, b, r] - top, np.float32(-20))
     return out
 
 
-@compiled
+@vectorised
 def _evidence(
     likelihood: np.ndarray, fresh: np.ndarray, hazards: np.ndarray, backwards: bool
 ) -> np.ndarray:
     """(hazards, eras + 1, locations): the log evidence of the first so many eras, or the last."""
     n, eras, rates = likelihood.shape
     out = np.zeros((len(hazards), eras + 1, n))
-    belief = np.empty(rates, np.float32)
+    belief = np.zeros(rates, np.float32)
     for i in range(n):
-        new = fresh[i]
         for h in range(len(hazards)):
             total = np.float32(1)
             for b in range(eras):
-                seen = likelihood[i, eras - 1 - b if backwards else b]
+                era = eras - 1 - b if backwards else b
                 change = np.float32(max(hazards[h, b], 1e-9) if b else 1.0)
                 stay = (np.float32(1) - change) / total
                 total = np.float32(0)
                 for r in range(rates):
-                    belief[r] = ((stay * belief[r] if b else 0) + change * new[r]) * seen[r]
-                for r in range(rates):
+                    belief[r] = (stay * belief[r] + change * fresh[r]) * likelihood[i, era, r]
                     total += belief[r]
                 out[h, b + 1, i] = out[h, b, i] + np.log(total)
     return out

@@ -52,10 +52,18 @@ class Family:
         return -np.expm1(-self.intensity) if self.clumping is None else self.intensity
 
     @cached_property
-    def products(self) -> np.ndarray:
-        """(shapes × rates, rungs × rungs): the products of expected rewards, for covariances."""
-        curves = self.means.reshape(len(self.rungs), -1).T
-        return (curves[:, :, None] * curves[:, None]).reshape(len(curves), -1)
+    def moments(self) -> np.ndarray:
+        """(shapes × rates, ...): each curve's expected rewards, then each product of two."""
+        curves = self.means.reshape(len(self.rungs), -1)
+        first, second = np.triu_indices(len(curves))
+        return np.concatenate([curves, curves[first] * curves[second]], dtype=np.float32).T
+
+    @cached_property
+    def product_columns(self) -> np.ndarray:
+        """(rungs, rungs): where in `moments` each product is."""
+        index, upper = np.empty((len(self.rungs),) * 2, int), np.triu_indices(len(self.rungs))
+        index[upper] = index.T[upper] = len(index) + np.arange(len(upper[0]))
+        return index
 
     @cached_property
     def terms(self) -> np.ndarray:
@@ -64,7 +72,9 @@ class Family:
             miss = -np.minimum(self.intensity, 12)  # Even a sure thing is missed now and then.
             return np.concatenate([miss, np.log(self.means) - miss])
         spread = np.log1p(self.clumping * self.means)
-        return np.concatenate([-spread / self.clumping, np.log(self.clumping * self.means) - spread])
+        return np.concatenate(
+            [-spread / self.clumping, np.log(self.clumping * self.means) - spread]
+        )
 
     @cached_property
     def terms32(self) -> np.ndarray:
@@ -88,16 +98,16 @@ class Family:
             return tally.finds * (1 - 0.7 * tally.finds / (tally.visits + 1e-9))
         return tally.finds * tally.visits / (tally.visits + self.clumping * tally.finds + 1e-9)
 
-    def tempered(self, tally: Tally) -> Tally:
+    def tempered(self, tally: Tally, most: float = np.inf) -> Tally:
         """The tally, thinned where its likelihood would be too sharp for the grid of rates."""
-        sharpness = self.information(tally).sum(axis=-1, keepdims=True) * self.spacing**2
-        return tally * (1 / np.sqrt(1 + (sharpness / 2.5) ** 2))
+        information = self.information(tally).sum(axis=-1, keepdims=True)
+        return tally * (1 / np.sqrt(1 + (information / min(most, 2.5 / self.spacing**2)) ** 2))
 
 
 def normalised(log_weights: np.ndarray, axis: int | tuple[int, ...] | None = None) -> np.ndarray:
     """exp(log_weights), scaled to sum to 1 along `axis`."""
     weights = log_weights - log_weights.max(axis=axis, keepdims=True)
     # The floor keeps products clear of subnormal numbers, on which processors crawl.
-    np.exp(np.maximum(weights, -40, out=weights), out=weights)
+    np.exp(np.maximum(weights, -35, out=weights), out=weights)
     weights /= weights.sum(axis=axis, keepdims=True)
     return weights

@@ -1,7 +1,7 @@
 """What features and neighbours say of each location's log rate, by expectation propagation."""
 
 import numpy as np
-from scipy.linalg import cholesky, lapack
+from scipy.linalg import blas, cholesky, lapack
 
 from .basis import Basis
 from .family import normalised
@@ -26,7 +26,7 @@ class Field:
         self._precision, self._pull = np.zeros((2, len(seen)))
         self._mean, self._shared = np.zeros(len(seen)), np.full(len(seen), 0.3)
         self._root = np.diag(np.sqrt(self.scales[basis.block]))
-        self._coefficients = np.zeros(len(basis.block))
+        self._coefficients = np.zeros(len(basis.block), np.float32)
         self._damping = 1.0
 
     def log_prior(self) -> np.ndarray:
@@ -52,13 +52,15 @@ class Field:
         self._regress()
         fitted = self._columns @ self._coefficients
         self._mean, self._shared = self._leave_out(fitted, self._variance(self._columns))
-        moved = (self._mean - before) ** 2 / spread + np.log((self._shared + self.own) / spread) ** 2
+        moved = (self._mean - before) ** 2 / spread + np.log(
+            (self._shared + self.own) / spread
+        ) ** 2
         return float(np.sqrt(moved.mean()))
 
     def priors(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of every location's log rate, seen or not."""
         columns = self._basis.columns
-        mean, shared = columns @ self._coefficients, np.empty(len(columns))
+        mean, shared = (columns @ self._coefficients).astype(float), np.empty(len(columns))
         unseen = np.setdiff1d(np.arange(len(columns)), self._seen, assume_unique=True)
         shared[unseen] = self._variance(columns[unseen])
         mean[self._seen], shared[self._seen] = self._mean, self._shared
@@ -72,12 +74,15 @@ class Field:
 
     def _regress(self) -> None:
         block, guess = self._basis.block, self._basis.guess
-        weighted = self._columns * np.sqrt(self._precision)[:, None]
-        gram, pull = weighted.T @ weighted, self._pull @ self._columns
+        weighted = self._columns * np.sqrt(self._precision, dtype=np.float32)[:, None]
+        gram = blas.ssyrk(1.0, weighted.T, lower=True).astype(float)
+        pull = self._pull.astype(np.float32) @ self._columns
         prior = self.scales[block]
-        lower = cholesky(gram + np.diag(1 / prior), lower=True, check_finite=False)
+        # The millionth outweighs what single precision lost, so the factorisation cannot fail.
+        np.fill_diagonal(gram, gram.diagonal() * (1 + 4e-6) + 1 / prior)
+        lower = cholesky(gram, lower=True, overwrite_a=True, check_finite=False)
         self._root = lapack.dtrtri(lower, lower=True)[0]
-        self._coefficients = self._root.T @ (self._root @ pull)
+        self._coefficients = (self._root.T @ (self._root @ pull)).astype(np.float32)
         # MacKay's rule: a block's scale is its coefficients' size over the number that the data
         # pins down. One imagined coefficient steadies it.
         pinned = np.bincount(block, 1 - (self._root**2).sum(axis=0) / prior)
@@ -86,8 +91,8 @@ class Field:
         self.scales[1:] = ((size + steady * np.sqrt(guess * self.scales)) / (pinned + steady))[1:]
 
     def _variance(self, columns: np.ndarray) -> np.ndarray:
-        whitened = columns @ self._root.T
-        return np.einsum("ij,ij->i", whitened, whitened)
+        whitened = blas.strmm(1.0, self._root, columns.T, lower=True)
+        return np.einsum("ji,ji->i", whitened, whitened).astype(float)
 
     def _leave_out(self, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rest = np.maximum(1 - variance * self._precision, 1e-3)

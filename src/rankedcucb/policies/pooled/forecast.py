@@ -4,7 +4,7 @@ The first few finds at each rung are weighed on the grid of curves. The rest cor
 a Gaussian process, which lets enough evidence overrule the family of shapes, and the grid.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import betaincinv, ndtri
@@ -13,9 +13,10 @@ from .family import Family, normalised
 from .history import Tally
 from .prior import Prior
 
-TRUST = 8.0  # finds at a rung, roughly, that the grid takes
+TRUST = 20.0
+SOFT = 3  # finds at a rung, roughly, that the grid takes
 ROUGHNESSES = np.array([0.015, 0.04, 0.08, 0.15, 0.3, 0.6])
-ROUGHNESS_PRIOR = np.array([0.6, 0.2, 0.1, 0.06, 0.03, 0.01])
+ROUGHNESS_PRIOR = np.array([0.1, 0.1, 0.2, 0.55, 0.04, 0.01])
 CHUNK = 2_000
 
 
@@ -39,7 +40,9 @@ class Forecast:
         )
         if part.max() > 1 + 1e-9:  # Past every record, carry on along the last stretch, never down.
             mean = np.where(part > 1, np.maximum(mean, self.means[:, -1:]), mean)
-            deviation = np.where(part > 1, np.maximum(deviation, self.deviations[:, -1:]), deviation)
+            deviation = np.where(
+                part > 1, np.maximum(deviation, self.deviations[:, -1:]), deviation
+            )
         return (np.minimum(mean, 1) if self.family.clumping is None else mean), deviation
 
     def interval(self, effort: np.ndarray, coverage: float) -> tuple[np.ndarray, np.ndarray]:
@@ -57,7 +60,7 @@ class Forecast:
         return np.minimum(bounds[0], mean), np.maximum(bounds[1], mean) * (mean > 0)
 
 
-def forecast(prior: Prior, tally: Tally, ages: np.ndarray, roughness: float) -> Forecast:
+def forecast(prior: Prior, tally: Tally, ages: np.ndarray) -> Forecast:
     """Mix, for each location, the curves that follow from each likely date of its last change."""
     eras, n, rungs = tally.visits.shape
     # Neighbouring dates tell much the same story, so a few quantiles stand for all of them.
@@ -71,59 +74,85 @@ def forecast(prior: Prior, tally: Tally, ages: np.ndarray, roughness: float) -> 
     first, second = np.zeros((2, n, rungs))
     for start in range(0, len(rows), CHUNK):
         part = slice(start, start + CHUNK)
-        mean, variance = _curves(prior, rows[part], since[part], roughness)
+        mean, variance = _curves(prior, rows[part], since[part])
         share = weight[cases[part], None]
         np.add.at(first, rows[part], share * mean)
         np.add.at(second, rows[part], share * (variance + mean**2))
     return Forecast(prior.family, first, np.sqrt(np.maximum(second - first**2, 0)))
 
 
-def learn_roughness(prior: Prior, tally: Tally) -> float:
-    """How far real curves stray from the family, as a share of their height."""
-    information = prior.family.information(tally).sum(axis=1)
-    rows = np.argsort(-information, kind="stable")[: min((information > 3).sum(), 200)]
-    evidence = np.log(ROUGHNESS_PRIOR)
-    if len(rows):
-        tally = tally[rows]
-        mean, covariance, _ = _on_grid(prior, rows, tally)
-        scale, surprise = _whitened(prior.family, tally, mean)
-        covariance = covariance + ROUGHNESSES[:, None, None, None] ** 2 * _wander(prior.family, mean)
-        total = np.eye(mean.shape[1]) + covariance * scale[:, :, None] * scale[:, None]
-        misfit = (np.linalg.solve(total, surprise[:, :, None])[..., 0] * surprise).sum(axis=2)
-        evidence = evidence - (misfit + np.linalg.slogdet(total)[1]).sum(axis=1) / 2
-    return float(np.sqrt(normalised(evidence) @ ROUGHNESSES**2))
+def with_roughness(prior: Prior, tally: Tally) -> Prior:
+    """Add how far real curves may stray from the family, as a share of their height.
 
-
-def _curves(
-    prior: Prior, rows: np.ndarray, tally: Tally, roughness: float
-) -> tuple[np.ndarray, np.ndarray]:
+    Allowing too much costs a little exploring, and allowing too little misses the best levels for
+    good. So this is the most that the records leave plausible, not the likeliest.
+    """
     family = prior.family
-    mean, covariance, used = _on_grid(prior, rows, tally)
-    covariance += roughness**2 * _wander(family, mean)
-    variance = np.einsum("ijj->ij", covariance).copy()
-    (rich,) = (used < 0.99).any(axis=1).nonzero()
-    scale, surprise = _whitened(family, (tally * (1 - used))[rich], mean[rich])
-    cross = covariance[rich] * scale[:, :, None]
-    gain = np.linalg.solve(np.eye(mean.shape[1]) + cross * scale[:, None], cross)
-    corrected = mean[rich] + np.einsum("ijk,ij->ik", gain, surprise)
-    mean[rich] = np.maximum(corrected, 0.02 * mean[rich])
-    variance[rich] -= np.einsum("ijk,ijk->ik", gain, cross)
+    information = family.information(tally)
+    rows = np.argsort(-information.sum(axis=1), kind="stable")[:200]
+    used = 1 / (1 + information[rows])
+    mean, covariance = _on_grid(prior, rows, tally[rows] * used)
+    scale, surprise = _whitened(family, tally[rows] * (1 - used), mean)
+    covariance = covariance + ROUGHNESSES[:, None, None, None] ** 2 * _wander(family, mean)
+    total = np.eye(mean.shape[1]) + covariance * scale[:, :, None] * scale[:, None]
+    misfit = (np.linalg.solve(total, surprise[:, :, None])[..., 0] * surprise).sum(axis=2)
+    evidence = -(misfit + np.linalg.slogdet(total)[1]).sum(axis=1) / 2
+    belief = normalised(evidence / SOFT + np.log(ROUGHNESS_PRIOR))
+    return replace(prior, roughness=float(np.sqrt(belief @ ROUGHNESSES**2)))
+
+
+def _curves(prior: Prior, rows: np.ndarray, tally: Tally) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and variance of the reward at each rung."""
+    family, rungs = prior.family, prior.family.rungs
+    information = family.information(tally)
+    # The grid takes only as much of a record as straying leaves informative, and as it can resolve.
+    root = np.sqrt(information)
+    blur = prior.roughness**2 * root * (root @ (1 / np.maximum.outer(rungs, rungs)))
+    used = 1 / (np.sqrt(1 + (information / TRUST) ** 2) + blur)
+    mean, covariance = _on_grid(prior, rows, tally * used)
+    straying = prior.roughness**2 * _wander(family, mean)
+    variance = np.einsum("ijj->ij", covariance + straying).copy()
+
+    (rich,) = (used < 0.9).any(axis=1).nonzero()
+    scale, surprise = _whitened(family, tally[rich], mean[rich])
+    shift, variance[rich] = _correct(covariance[rich], straying[rich], scale, surprise, used[rich])
+    mean[rich] = np.maximum(mean[rich] + shift, 0.02 * mean[rich])
     return (np.minimum(mean, 1) if family.clumping is None else mean), np.maximum(variance, 0)
 
 
-def _on_grid(
-    prior: Prior, rows: np.ndarray, tally: Tally
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The curves' mean and covariance, and the share of each rung's record that went into them."""
+def _correct(
+    covariance: np.ndarray,
+    straying: np.ndarray,
+    scale: np.ndarray,
+    surprise: np.ndarray,
+    used: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Apply the whole record to curve + straying, less the share `used` that the curve has had.
+
+    Returns the shift in the mean, and the variance.
+    """
+    eye, across, down = np.eye(scale.shape[1]), scale[:, None], scale[:, :, None]
+    noisy = eye + straying * across * down
+    precision = np.linalg.inv(noisy)
+    # Row sums bound a matrix from above, so what is left to apply is never negative.
+    rest = precision - eye * np.minimum(used, 1 / noisy.sum(axis=2))[:, None]
+    covariance = np.linalg.solve(eye + covariance @ (rest * across * down), covariance)
+    shift = (covariance * across) @ rest @ surprise[:, :, None]
+    gain = (straying * across) @ precision
+    shift += gain @ (surprise[:, :, None] - down * shift)
+    keep = eye - gain * across
+    return shift[:, :, 0], ((keep @ covariance + straying) * keep).sum(axis=2)
+
+
+def _on_grid(prior: Prior, rows: np.ndarray, tally: Tally) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and covariance of the family's curves, given `tally`."""
     family = prior.family
-    used = 1 / np.sqrt(1 + (family.information(tally) / TRUST) ** 2)
-    joint = family.log_likelihood(tally * used)
+    joint = family.log_likelihood(tally)
     joint += np.log(prior.shape_weights, dtype=np.float32)[:, None]
     joint += prior.log_rate_weights(rows)[:, None]
-    posterior = normalised(joint.reshape(len(rows), -1), axis=1).astype(float)
-    mean = posterior @ family.means.reshape(len(family.rungs), -1).T
-    covariance = (posterior @ family.products).reshape(len(rows), *[len(family.rungs)] * 2)
-    return mean, covariance - mean[:, :, None] * mean[:, None], used
+    moments = (normalised(joint.reshape(len(rows), -1), axis=1) @ family.moments).astype(float)
+    mean = moments[:, : len(family.rungs)]
+    return mean, moments[:, family.product_columns] - mean[:, :, None] * mean[:, None]
 
 
 def _wander(family: Family, mean: np.ndarray) -> np.ndarray:

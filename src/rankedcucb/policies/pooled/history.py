@@ -64,7 +64,9 @@ class Tally:
     finds: np.ndarray
 
     @classmethod
-    def by_era(cls, history: History, finds: np.ndarray, rungs: np.ndarray, counts: bool) -> "Tally":
+    def by_era(
+        cls, history: History, finds: np.ndarray, rungs: np.ndarray, counts: bool
+    ) -> "Tally":
         eras = history.eras()
         era = np.repeat(np.arange(len(eras)), np.diff(eras, append=history.rounds))
         table = np.zeros((2, len(eras), history.locations, len(rungs)), np.float32)

@@ -8,11 +8,11 @@ from ...model.problem import Problem
 from ..policy import Learner
 from .basis import Basis
 from .counts import without_freaks
-from .forecast import Forecast, forecast, learn_roughness
+from .forecast import Forecast, forecast, with_roughness
 from .history import History, Tally
 from .prior import Prior, fit_prior
 
-BOLDNESS = 0.7
+BOLDNESS = 0.65
 HORIZON = 1.0
 BASE = 12
 
@@ -31,7 +31,7 @@ class PooledUCB(Learner):
         self._levels = (np.arange(problem.levels + 1) / problem.levels)[None]
         self._forecast: Forecast | None = None
         self._prior: Prior | None = None
-        self._roughness, self._refit_at = 0.0, 0
+        self._refit_at = 0
 
     def learn(self, effort: np.ndarray, finds: np.ndarray) -> None:
         self._history.add(effort / self.problem.max_effort, finds if self._counts else finds > 0)
@@ -41,7 +41,9 @@ class PooledUCB(Learner):
         """The expected reward, plus a bonus for doubt that the rounds to come could clear up."""
         belief = self._belief()
         mean, deviation = belief.at(self._levels)
-        learnable = (HORIZON * self.round + BASE) * deviation**2 / (belief.family.noise(mean) + 1e-300)
+        learnable = (
+            (HORIZON * self.round + BASE) * deviation**2 / (belief.family.noise(mean) + 1e-300)
+        )
         return mean + BOLDNESS * deviation * np.sqrt(np.log1p(learnable))
 
     def estimate(self) -> np.ndarray:
@@ -55,6 +57,11 @@ class PooledUCB(Learner):
         """Bounds on `predict(effort)`. A single round's finds scatter more widely than this."""
         low, high = self._belief().interval(self._shares(effort), share("coverage", coverage))
         return low[:, 0], high[:, 0]
+
+    @property
+    def clumping(self) -> float:
+        """How much counts scatter: their variance is mean + clumping × mean². 0 for detection."""
+        return self._belief().family.clumping or 0.0
 
     def _shares(self, effort: ArrayLike) -> np.ndarray:
         return numbers("effort", effort, (len(self.problem),))[:, None] / self.problem.max_effort
@@ -72,7 +79,7 @@ class PooledUCB(Learner):
         # It is always fitted from scratch, and so never depends on when plans were asked for.
         if prior is not None and len(finds) < self._refit_at:
             tally = Tally.by_era(history, finds, prior.family.rungs, self._counts)
-            return forecast(prior, tally, prior.ages(tally, lengths), self._roughness)
+            return forecast(prior, tally, prior.ages(tally, lengths))
 
         rungs = history.rungs()
         tally = Tally.by_era(history, finds, rungs, self._counts)
@@ -83,6 +90,5 @@ class PooledUCB(Learner):
         if ((tally * valid).visits.sum()) < 0.9 * tally.visits.sum():
             current = (tally * valid).total()
             prior = fit_prior(self._basis, current, rungs, finds[:0], prior.family.clumping)
-        self._prior, self._refit_at = prior, int(1.04 * len(finds))
-        self._roughness = learn_roughness(prior, current)
-        return forecast(prior, tally, ages, self._roughness)
+        self._prior, self._refit_at = with_roughness(prior, current), int(1.04 * len(finds))
+        return forecast(self._prior, tally, ages)

@@ -26,6 +26,7 @@ class Prior:
     variance: np.ndarray
     shape: np.ndarray
     """(locations,): the likeliest shape of each, given its own record too."""
+    roughness: float = 0.0
 
     def log_rate_weights(self, rows: np.ndarray) -> np.ndarray:
         return log_normal(self.family.log_rates, self.mean[rows], self.variance[rows])
@@ -39,8 +40,10 @@ class Prior:
             # A new rate is drawn from the whole park's range, so a move of many cells shows too.
             spread = self.variance.mean() + self.mean.var()
             park = log_normal(self.family.log_rates, self.mean.mean()[None], spread[None])
-            fresh = normalised(park, axis=1).repeat(len(seen), axis=0)
-            ages[:, seen] = last_changes(self.family, tally[:, seen], lengths, self.shape[seen], fresh)
+            fresh = normalised(park[0])
+            ages[:, seen] = last_changes(
+                self.family, tally[:, seen], lengths, self.shape[seen], fresh
+            )
         return ages
 
 
@@ -115,5 +118,7 @@ def _shape_weights(family: Family, tally: Tally, log_prior: np.ndarray) -> np.nd
     # The mixture was fitted to this very evidence, so it pays for how far it had to move.
     moved = free @ np.log(free / SHAPE_PRIOR)
     cost = 1.5 + moved * np.log(2 + len(evidence))
-    belief = normalised(np.log(evidence @ stories.T).sum(axis=0) + np.r_[np.log(SHAPE_PRIOR), -cost])
+    belief = normalised(
+        np.log(evidence @ stories.T).sum(axis=0) + np.r_[np.log(SHAPE_PRIOR), -cost]
+    )
     return belief @ stories

@@ -1,0 +1,1 @@
+"""The stored history of one park, and what can be done with it."""

@@ -1,0 +1,146 @@
+"""From a table of locations and the settings to a `Problem`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, examples
+from ..files.column import distinct, plain
+from ..files.header import key
+from ..files.ids import clean_id, match_ids
+from ..files.locations import Locations, on_a_plane
+from ..files.numbers import read_numbers
+from ..model.problem import Problem
+from .settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Park:
+    """The locations in use. Columns are read when first needed, and then kept."""
+
+    locations: Locations
+
+    @property
+    def ids(self) -> list[str]:
+        return self.locations.ids
+
+    def parts(self) -> dict[str, bytes]:
+        """What the campaign file keeps of it."""
+        return {"locations": self.locations.to_bytes()}
+
+    def problem(self, settings: Settings) -> Problem:
+        settings = settings.resolved()
+        if settings.budget is None:
+            raise InputError("What may one period spend? Give --budget.", "budget")
+        if not settings.groups:
+            raise InputError(
+                "Which groups matter, highest first? Give their columns with --rank. "
+                + self.locations.header.listing(),
+                "rank",
+            )
+        groups = [self.locations.header.find(name, "rank") for name in settings.groups]
+        if len(set(groups)) < len(groups):
+            twice = {name for name in groups if groups.count(name) > 1}
+            raise InputError(f"The ranking names {examples(twice)} more than once.", "rank")
+        named = dict(zip(map(key, groups), settings.groups, strict=True))
+        floors = {named.get(key(name), name): part for name, part in settings.floors.items()}
+        density = [
+            self._numbers(g, "rank", "Enter the amount there, or 0 if none.") for g in groups
+        ]
+        fix = "Enter its value, or leave this column out of --features."
+        features = [self._numbers(name, "features", fix, signed=True) for name in settings.features]
+        sector = self.sectors(settings)
+        required = settings.step * self._marked(settings.require, "require")
+        return Problem(
+            np.column_stack(density),
+            ranks=[rank for rank, tier in enumerate(settings.rank, 1) for _ in tier],
+            groups=settings.groups,
+            locations=self.ids,
+            budget=_by_sector(settings.budget, sector),
+            step=settings.step,
+            max_effort=self._each(settings.max_effort, "max_effort"),
+            reward_weight=settings.reward_weight,
+            priority=str(settings.priority),
+            reward=str(settings.reward),
+            features=np.column_stack(features) if features else None,
+            coords=self.planar(settings),
+            cost=self._each(settings.cost, "cost"),
+            access_cost=self._each(settings.access_cost, "access_cost"),
+            sector=sector,
+            min_effort=np.maximum(self._each(settings.min_effort, "min_effort"), required),
+            closed=self._marked(settings.closed, "closed"),
+            max_sites=_by_sector(settings.max_sites, sector),
+            roam=settings.roam or 0,
+            floors=floors,
+            max_loss=settings.max_loss,
+        )
+
+    def planar(self, settings: Settings) -> np.ndarray | None:
+        xy, degrees = self._once(
+            ("coords", str(settings.coords)), self.locations.positions, settings.coords
+        )
+        return on_a_plane(xy) if degrees else xy
+
+    def sectors(self, settings: Settings) -> list[str] | None:
+        """Each location's sector. "North" and "north " are one, under its commonest spelling."""
+        if settings.sector is None:
+            return None
+        column = self.locations.column(settings.sector, "sector")
+        column.refuse(column.cells == "", "is empty. Enter the location's sector.")
+        texts, codes = distinct(column.cells)
+        spelling = {
+            plain(texts[k]): clean_id(texts[k])
+            for k in np.argsort(np.bincount(codes), kind="stable")
+        }
+        return np.array([spelling[plain(text)] for text in texts], object)[codes].tolist()
+
+    @cached_property
+    def _kept(self) -> dict[tuple[str, str], Any]:
+        return {}
+
+    def _once(self, label: tuple[str, str], make: Any, *arguments: Any) -> Any:
+        if label not in self._kept:
+            self._kept[label] = make(*arguments)
+        return self._kept[label]
+
+    def _numbers(self, name: str, option: str, fix: str, signed: bool = False) -> np.ndarray:
+        def read() -> np.ndarray:
+            return read_numbers(self.locations.column(name, option), fix, signed, yes_no=True)
+
+        return self._once((option, name), read)
+
+    def _each(self, value: float | str | None, option: str) -> Any:
+        if not isinstance(value, str):
+            return value
+        return self._numbers(value, option, f"Enter this location's {option}, even if it is 0.")
+
+    def _marked(self, names: list[str], option: str) -> np.ndarray:
+        """The locations that are named, or that say yes in a named column."""
+        marked = np.zeros(len(self.ids), bool)
+        for name, at in zip(names, match_ids(names, self.ids) if names else (), strict=True):
+            if self.locations.header.matching([name]):
+                flags = self._numbers(name, option, "Enter yes or no.")
+                self.locations.column(name, option).refuse(
+                    ~np.isin(flags, (0, 1)), "is not yes or no."
+                )
+                marked |= flags > 0
+            elif at >= 0:
+                marked[at] = True
+            else:
+                raise InputError(
+                    f'{option} names "{name}", which is neither a location nor a column. '
+                    + self.locations.header.listing(),
+                    option,
+                )
+        return marked
+
+
+def _by_sector(value: Any, sectors: list[str] | None) -> Any:
+    """A mapping by sector, with its keys spelt as the table spells them."""
+    if not isinstance(value, dict) or sectors is None:
+        return value
+    known = sorted(set(sectors))
+    found = zip(value.items(), match_ids(list(value), known), strict=True)
+    return {known[at] if at >= 0 else name: amount for (name, amount), at in found}

@@ -1,0 +1,63 @@
+"""How days fall into periods. A period is a round of the bandit."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError
+from ..files.dates import date_of, read_span
+
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_DAYS = {"day": 1, "week": 7, "fortnight": 14}
+_MONDAY = 4  # 5 January 1970
+
+
+@dataclass(frozen=True)
+class Calendar:
+    name: str
+    months: int = 0
+    days: int = 0
+
+    @classmethod
+    def of(cls, every: str) -> "Calendar":
+        name = every.strip().lower().replace("daily", "day").removesuffix("ly")
+        if name in _MONTHS or name in _DAYS:
+            return cls(name, _MONTHS.get(name, 0), _DAYS.get(name, 0))
+        if match := re.fullmatch(r"([1-9]\d{0,2}) ?(d|days?|w|weeks?)", name):
+            days = int(match[1]) * (7 if match[2][0] == "w" else 1)
+            return cls(f"{days}d", days=days)
+        raise InputError(
+            f'every is "{every}". Choose day, week, month, quarter, year, or days such as 14d.',
+            "every",
+        )
+
+    def period(self, days: ArrayLike) -> np.ndarray:
+        days = np.asarray(days, np.int64)
+        if self.days or not days.size:
+            return (days - _MONDAY) // (self.days or 1)
+        # Calendar arithmetic is slow, so it is done once for each day in the range.
+        span = np.arange(days.min(), days.max() + 1).astype("datetime64[D]")
+        return (span.astype("datetime64[M]").astype(np.int64) // self.months)[days - days.min()]
+
+    def start(self, period: int) -> int:
+        if self.days:
+            return period * self.days + _MONDAY
+        return int(np.datetime64(period * self.months, "M").astype("datetime64[D]").astype(int))
+
+    def label(self, period: int) -> str:
+        day = date_of(self.start(int(period)))
+        if self.months == 3:
+            return f"{day.year}-Q{day.month // 3 + 1}"
+        return day.isoformat()[: {0: 10, 1: 7, 12: 4}[self.months]]
+
+    def read(self, text: str) -> int:
+        first, last = self.period(read_span(text, "period"))
+        if first != last:
+            raise InputError(
+                f'period is "{text}", which is longer than this campaign\'s period ({self.name}). '
+                f"Name one, such as {self.label(first)}.",
+                "period",
+            )
+        return int(first)

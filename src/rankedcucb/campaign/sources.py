@@ -1,0 +1,27 @@
+"""Remembering which files a campaign was fed, so that no output ever takes their place."""
+
+import json
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+
+from ..errors import InputError
+from .store import Store, is_campaign
+
+
+def source_part(paths: Iterable[Path]) -> dict[str, bytes]:
+    return {"sources": json.dumps([mark for path in paths for mark in _marks(path)]).encode()}
+
+
+def check_output(path: Path, store: Store) -> None:
+    if is_campaign(path):
+        raise InputError(f"{path} is a campaign. Choose another name.", "out")
+    fed = {mark for part in store.parts("sources") for mark in json.loads(part)}
+    if path.is_file() and fed.intersection(_marks(path)):
+        raise InputError(f"{path} is one of this campaign's inputs. Choose another name.", "out")
+
+
+def _marks(path: Path) -> list[str]:
+    """One mark outlives an edit, and the other a move. Neither gives away a path."""
+    traits = (str(path.resolve()), f"{path.name}/{path.stat().st_size}")
+    return [sha256(trait.encode(errors="replace")).hexdigest()[:16] for trait in traits]

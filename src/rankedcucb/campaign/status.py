@@ -1,0 +1,20 @@
+"""What a campaign holds. Each change stores its totals, so this needs no records and no numpy."""
+
+from pathlib import Path
+from typing import Any
+
+from .store import reading
+
+
+def status(path: Path) -> dict[str, Any]:
+    with reading(path) as store:
+        change = store.latest()
+        issued = [period for (period,) in store.db.execute("SELECT DISTINCT period FROM plans")]
+    # With the seed, anyone could work out where the roaming visits will fall.
+    settings = {name: value for name, value in change.settings.items() if name != "seed"}
+    last = {"kind": change.kind, "made": change.made, "summary": change.summary}
+    return change.totals | {
+        "plans_issued": sorted(issued),
+        "last_change": last,
+        "settings": settings,
+    }

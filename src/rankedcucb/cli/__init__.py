@@ -1,0 +1,41 @@
+"""The commands. They parse, call and show; heavy imports wait until a command needs them."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, Parameter
+
+from .. import __version__
+from ..errors import InputError
+from . import cycle, demo, study
+from .show import tell
+
+app = App(
+    name="rankedcucb",
+    help="Plan where to spend effort, learn from what is found, and favour groups in ranked order.",
+    version=__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=(), show_default=False),
+    result_action="return_none",
+)
+for position, command in enumerate([*demo.COMMANDS, *cycle.COMMANDS, *study.COMMANDS]):
+    app.command(command, name=command.__name__.rstrip("_"), sort_key=position)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):  # An old terminal must not stop a plan over an accent.
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    logger = logging.getLogger("rankedcucb")
+    logger.handlers, logger.level = [logging.StreamHandler()], logging.INFO
+    try:
+        app(arguments)
+    except InputError as error:
+        tell(f"Error: {error}")
+        sys.exit(1)
+    except BrokenPipeError:  # The reader, such as head, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        tell(f"Error: {f'{error.filename}: ' * bool(error.filename)}{error.strerror or error}.")
+        sys.exit(1)

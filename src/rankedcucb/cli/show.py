@@ -1,0 +1,147 @@
+"""Printing. Results go to standard output, and messages to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from ..errors import amount, change, figure, plural
+
+if TYPE_CHECKING:
+    from ..campaign.intake import Receipt
+    from ..campaign.plan import Plan
+
+# Characters that would move the cursor, recolour the terminal or reorder a line.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+TOP_TARGETS = 10
+
+
+def safe(text: object) -> str:
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(safe(line))
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        print(safe(line), file=sys.stderr)
+
+
+def as_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
+) -> None:
+    """Columns are right-aligned, but for those in `left`. Nothing is ever cut short."""
+    from rich.cells import cell_len
+
+    cells = [[safe(cell) for cell in row] for row in [header, *rows]]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    for row in cells:
+        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        line = (
+            c + pad if k in left else pad + c
+            for k, (c, pad) in enumerate(zip(row, pads, strict=True))
+        )
+        print("  ".join(line).rstrip())
+    print()
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal; in a log, a line for each tenth."""
+    if not sys.stderr.isatty():
+
+        def log(done: int, total: int) -> None:
+            if done * 10 // total != (done - 1) * 10 // total:
+                tell(f"{label}: {done:,} of {total:,}")
+
+        yield log
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def receipt(done: "Receipt") -> None:
+    say(done.summary, *done.notes)
+
+
+def plan(made: "Plan") -> None:
+    problem, rules, targets = made.problem, made.problem.rules, len(made.targets)
+    say(f"Plan for {made.period}: {targets:,} of {plural(len(problem), 'location')}", "")
+    shown = {name: cells[: min(targets, TOP_TARGETS)] for name, cells in made.columns().items()}
+    unit = f" ({made.settings.unit})" if made.settings.unit else ""
+    table(
+        [
+            "Location",
+            f"Effort{unit}",
+            "Expected finds (90%)",
+            "Weight",
+            "Past effort",
+            "Finds",
+            "Why",
+        ],
+        zip(
+            shown["location"],
+            map(amount, shown["effort"]),
+            (
+                f"{figure(mean)} ({figure(low)} to {figure(high)})"
+                for mean, low, high in zip(
+                    *(shown[f"expected_{p}"] for p in ("finds", "low", "high")), strict=True
+                )
+            ),
+            (f"{weight:.2f}" for weight in shown["weight"]),
+            map(amount, shown["past_effort"]),
+            map(amount, shown["past_finds"]),
+            shown["reason"],
+            strict=True,
+        ),
+        left=(0, 6),
+    )
+    ours, plain = made.score, made.reward_only
+    names = [*problem.groups, "All finds"]
+    pairs = zip([*ours.benefit, ours.reward], [*plain.benefit, plain.reward], strict=True)
+    table(
+        ["Expected benefit", "This plan", "Reward only", "Change"],
+        (
+            [name, figure(a), figure(b), change(a, b)]
+            for name, (a, b) in zip(names, pairs, strict=True)
+        ),
+    )
+    for k, budget in enumerate(rules.budgets):
+        say(
+            f"{rules.label(rules.budgets, k)}Budget used: {amount(made.spent[k])} of {amount(budget)}."
+        )
+    if roaming := int((made.reasons == "roaming").sum()):
+        say(f"Drawn by lot, and marked as roaming: {plural(roaming, 'target')}.")
+    say(*made.notes)
+
+
+def scores(
+    first: Sequence[str], rows: Sequence[tuple[Sequence[str], Any]], groups: Sequence[str]
+) -> None:
+    """A row for each `Score`, after its own leading cells."""
+    table(
+        [*first, "Finds", *groups, "Tau"],
+        (
+            [
+                *start,
+                figure(s.reward),
+                *map(figure, s.benefit),
+                f"{s.kendall_tau:.2f}".replace("nan", "-"),
+            ]
+            for start, s in rows
+        ),
+    )

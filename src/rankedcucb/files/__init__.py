@@ -1,0 +1,1 @@
+"""Files as people save them, to and from plain arrays."""

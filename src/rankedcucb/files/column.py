@@ -1,0 +1,58 @@
+"""A column of text cells that knows where in its file each came from."""
+
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from ..errors import InputError
+
+TEXT = np.dtypes.StringDType()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    file: str
+    name: str
+    cells: np.ndarray
+    rows: np.ndarray
+    """Row numbers from the top of the file."""
+    decimal: str = ""
+    """What the rest of the file suggests: "." or ","; ";" for a semicolon file that shows
+    neither; or, where the user has said, "point" or "comma"."""
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, index: np.ndarray) -> "Column":
+        return replace(self, cells=self.cells[index], rows=self.rows[index])
+
+    def error(self, at: int, problem: str, option: str | None = None) -> InputError:
+        """A refusal that names cell number `at`. `problem` follows the cell's value."""
+        value = self.cells[at]
+        shown = f'"{value[:60]}{"..." * (len(value) > 60)}"' if value else "the cell"
+        place = f'{self.file}, row {self.rows[at]}, column "{self.name}"'
+        return InputError(f"{place}: {shown} {problem}", option)
+
+    def refuse(self, wrong: np.ndarray, problem: str, option: str | None = None) -> None:
+        """Raise for the first cell that is `wrong`, if there is one."""
+        if wrong.any():
+            more = f" ({wrong.sum():,} rows are like this.)" if wrong.sum() > 1 else ""
+            raise self.error(int(wrong.argmax()), problem + more, option)
+
+
+def distinct(cells: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """The different texts in order of first sight, and each cell's position among them."""
+    seen: dict[str, int] = defaultdict(count().__next__)
+    codes = np.empty(len(cells), np.int32)
+    for start in range(0, len(cells), 65_536):
+        part = cells[start : start + 65_536].tolist()
+        codes[start : start + len(part)] = np.fromiter(map(seen.__getitem__, part), np.int32)
+    return list(seen), codes
+
+
+def plain(text: str) -> str:
+    """Text with full-width forms, odd spaces and case evened out."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -1,0 +1,220 @@
+"""Dates and times as people and programs write them. A day is a count of days since 1970."""
+
+import calendar
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from .column import Column, distinct, plain
+
+EPOCH = date(1970, 1, 1)
+DAY = 86_400
+ORDERS = ("day-first", "month-first")
+MONTHS = [
+    re.compile(names)
+    for names in (
+        "jan|ene", "f[eé][bv]", "m[aä]r", "a[pvb]r", "ma[yi]|mei", "jun|juin", "jul|juil",
+        "aug|ao[uû]|ag[ou]", "se[pt]", "o[cku]t", "nov", "d[eéi][czs]",
+    )
+]  # fmt: skip
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b")
+_FILLER = re.compile(r"(?<=\d)(st|nd|rd|th|er)\b|\b(of|de|at)\b|[年月日]")
+_TAIL = re.compile(
+    r"(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.? ?m\.?)? ?(z|utc|gmt)? ?(?:([-+])(\d\d?):?(\d\d?)?)?"
+)
+
+
+class Span(NamedTuple):
+    """A day, or all the days of a week, month, quarter or year."""
+
+    first: int
+    last: int
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    first: np.ndarray
+    last: np.ndarray
+    clock: np.ndarray
+    """Seconds since midnight, as written; NaN where there is no time."""
+    offset: np.ndarray
+    """Seconds ahead of UTC; NaN where the cell does not say."""
+
+
+def day_of(when: date) -> int:
+    return (when - EPOCH).days
+
+
+def date_of(day: int) -> date:
+    return EPOCH + timedelta(int(day))
+
+
+def read_span(text: str, option: str) -> Span:
+    """A date or period from an option."""
+    readings = set(_readings(plain(text))) - {None}
+    if len(readings) != 1:
+        why = "could be day-first or month-first" if readings else "is not a date"
+        raise InputError(
+            f'{option} is "{text}", which {why}. Write it as 2026-03 or 2026-03-14.', option
+        )
+    return readings.pop()  # type: ignore[return-value]
+
+
+def read_moments(column: Column, order: str | None = None) -> Moments:
+    """Dates, with or without times. Day-first or month-first is decided once for the column."""
+    column.refuse(column.cells == "", "is empty. Enter the date.")
+    heads, head, clock, offset = _split(column)
+    spans = np.array(_spans(column, heads, head, order), np.int32)
+    # Counts of days or of seconds carry their own time.
+    seconds, ahead = np.array([_machine_time(text) or (np.nan, np.nan) for text in heads]).T
+    (counted,) = np.isfinite(seconds)[head].nonzero()
+    clock[counted], offset[counted] = seconds[head[counted]] % DAY, ahead[head[counted]]
+    return Moments(spans[head, 0], spans[head, 1], clock, offset)
+
+
+def read_clock(column: Column) -> np.ndarray:
+    """Times of day, in seconds since midnight."""
+    clock = _split(column)[2]
+    column.refuse(np.isnan(clock), "is not a time. Write it as 14:05 or 2:05 PM.")
+    return clock
+
+
+def _split(column: Column) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """The different date parts and each cell's; and each cell's clock and offset.
+
+    A million timestamps differ, but their three pieces repeat, and each piece is read only once.
+    """
+    pieces: list[dict[str, int]] = [{}, {}, {}]
+    codes = np.empty((3, len(column)), np.int32)
+    for start in range(0, len(column), 500_000):
+        cells = column.cells[start : start + 500_000]
+        before, colon, after = np.strings.partition(cells, np.array(":", cells.dtype))
+        minute = colon + np.strings.slice(after, 2)
+        for seen, row, part in zip(
+            pieces, codes, (before, minute, np.strings.slice(after, 2, None)), strict=True
+        ):
+            texts, local = distinct(part)
+            known = np.array([seen.setdefault(text, len(seen)) for text in texts], np.int32)
+            row[start : start + len(cells)] = known[local]
+
+    timed = np.array([bool(text) for text in pieces[1]])[codes[1]]
+    has_hour = np.bincount(codes[0], timed) > 0
+    heads, hour = [], np.full(len(pieces[0]), np.nan)
+    for k, text in enumerate(map(plain, pieces[0])):
+        if has_hour[k] and (match := re.fullmatch(r"(?:(.*?)(?:(?<=\d)t|[ ,_]+))?(\d\d?)", text)):
+            text, hour[k] = match[1] or "", int(match[2])
+        heads.append(text)
+    minutes = np.array(
+        [int(t[1:]) if t[1:].isdecimal() and int(t[1:]) < 60 else np.nan for t in pieces[1]]
+    )
+    seconds, half, offset = np.array([_tail(plain(text)) for text in pieces[2]]).T
+    clock, twelve = hour[codes[0]], half.astype(np.float32)[codes[2]]
+    clock = np.where(np.isnan(twelve), clock, clock % 12 + twelve)
+    clock[clock > 24] = np.nan
+    clock *= 3600
+    clock += minutes[codes[1]] * 60
+    clock += seconds[codes[2]]
+    column.refuse(timed & np.isnan(clock), "has a time that cannot be read. Write it as 14:05.")
+    return heads, codes[0].copy(), clock, offset.astype(np.float32)[codes[2]]
+
+
+def _tail(text: str) -> tuple[float, float, float]:
+    """What follows the minutes: seconds; 0 for AM or 12 for PM; and the offset from UTC."""
+    if not (match := _TAIL.fullmatch(text)):
+        return np.nan, np.nan, np.nan
+    seconds, half, utc, sign, hours, minutes = match.groups()
+    offset = 0.0 if utc else np.nan
+    if sign:
+        offset = int(sign + "1") * (int(hours) * 3600 + int(minutes or 0) * 60)
+    return float((seconds or "0").replace(",", ".")), {"a": 0, "p": 12}.get(half, np.nan), offset
+
+
+def _spans(column: Column, texts: list[str], codes: np.ndarray, order: str | None) -> list[Span]:
+    known = {text: _readings(text) for text in set(texts)}
+    readings = [known[text] for text in texts]
+
+    def cell(k: int) -> int:
+        return int((codes == k).argmax())
+
+    for k, both in enumerate(readings):
+        if both == (None, None):
+            raise column.error(cell(k), "is not a date. Write it as 2026-03-14, or 2026-03.")
+    ways = [[both[way] for both in readings] for way in (0, 1)]
+    if order is not None:
+        spans = ways[ORDERS.index(order)]
+        if None in spans:
+            raise column.error(cell(spans.index(None)), f"is not a {order} date.", "date_order")
+        return spans  # type: ignore[return-value]
+    fitting = [spans for spans in ways if None not in spans]
+    if not fitting:
+        day_first, month_first = cell(ways[1].index(None)), cell(ways[0].index(None))
+        raise column.error(
+            day_first,
+            f'is day-first, but "{column.cells[month_first]}" in row {column.rows[month_first]} '
+            "is month-first. Write all dates one way, best as 2026-03-14.",
+        )
+    if fitting[0] != fitting[-1]:
+        raise column.error(
+            cell(next(k for k, both in enumerate(readings) if both[0] != both[1])),
+            "could be day-first or month-first, and no other date settles it. "
+            "Say which: --date-order day-first or --date-order month-first.",
+            "date_order",
+        )
+    return fitting[0]  # type: ignore[return-value]
+
+
+def _readings(text: str) -> tuple[Span | None, Span | None]:
+    """What the text means if days come first, and if months do."""
+    if (count := _machine_time(text)) is not None:
+        day = int(count[0] // DAY)
+        return Span(day, day), Span(day, day)
+    if re.fullmatch(r"(19|20)\d{4}(\d\d)?", text):
+        text = f"{text[:4]} {text[4:6]} {text[6:]}"
+    parts = re.findall(r"\d+|[^\W\d_]+", _FILLER.sub(" ", _WEEKDAY.sub("", text)))
+    numbers, words = [p for p in parts if p.isdecimal()], [p for p in parts if not p.isdecimal()]
+    if not words and len(numbers) == 3 and len(numbers[0]) < 3:
+        a, b, year = numbers
+        return _span(year, b, a), _span(year, a, b)
+    if len(numbers) == 2 and len(numbers[1]) == 4 and words in ([], ["q"]):
+        numbers.reverse()
+    span = None
+    if not words and 0 < len(numbers) <= 3 and len(numbers[0]) == 4:
+        span = _span(*numbers)
+    elif words == ["q"] and len(numbers) == 2:
+        ends = [_span(numbers[0], str(3 * int(numbers[1]) - back)) for back in (2, 0)]
+        span = ends[0] and ends[1] and Span(ends[0].first, ends[1].last)
+    elif words == ["w"] and len(numbers) == 2:
+        with suppress(ValueError, OverflowError):
+            monday = day_of(date.fromisocalendar(int(numbers[0]), int(numbers[1]), 1))
+            span = Span(monday, monday + 6)
+    elif len(words) == 1 and len(numbers) in (1, 2):
+        month = next((str(m + 1) for m, names in enumerate(MONTHS) if names.match(words[0])), "0")
+        year, *days = numbers if len(numbers[0]) == 4 else numbers[::-1]
+        span = _span(year, month, *days)
+    return span, span
+
+
+def _span(year: str, month: str | None = None, day: str | None = None) -> Span | None:
+    if len(year) not in (2, 4):
+        return None
+    full = int(year) if len(year) == 4 else 1970 + (int(year) - 70) % 100
+    try:
+        first = date(full, int(month or 1), int(day or 1))
+    except (ValueError, OverflowError):
+        return None
+    last = first if day else date(full, m := int(month or 12), calendar.monthrange(full, m)[1])
+    return Span(day_of(first), day_of(last)) if 1900 <= full < 2200 else None
+
+
+def _machine_time(text: str) -> tuple[float, float] | None:
+    """Seconds since 1970 and their offset, from a spreadsheet's day number or from Unix time."""
+    if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):
+        return round((float(text.replace(",", ".")) - 25_569) * DAY), np.nan
+    if match := re.fullmatch(r"(1\d{9})(?:\.(\d+)|(\d{3}))?", text):
+        return float(f"{match[1]}.{match[2] or match[3] or 0}"), 0.0
+    return None

@@ -1,0 +1,120 @@
+"""A table of locations: ids, and whatever is known of each."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError, examples
+from .column import TEXT, Column, distinct
+from .dialect import Dialect
+from .header import Header, bare_key
+from .ids import ID_NAMES, clean_id
+from .numbers import read_numbers
+from .table import Table
+
+MAX_LOCATIONS = 1_000_000
+LONGITUDES, LATITUDES = ("lon", "long", "lng", "longitude"), ("lat", "latitude")
+
+
+@dataclass(frozen=True, eq=False)
+class Locations:
+    """Sorted by id, so that a file's row order decides nothing. Every column is kept, as text."""
+
+    file: str
+    id_name: str
+    ids: list[str]
+    rows: list[int]
+    decimal: str
+    cells: dict[str, str]
+    """Each column as a JSON list, so that only the ones in use are ever unpacked."""
+
+    @classmethod
+    def read(cls, table: Table, id_name: str | None) -> "Locations":
+        id_name = table.need(id_name, ("id", *(n for n in ID_NAMES if n != "id")), "id")
+        columns = table.load(name for name in table.names if table.names.count(name) == 1)
+        source = columns[id_name]
+        if len(source) > MAX_LOCATIONS:
+            raise InputError(
+                f"{table.file} has {len(source):,} rows. The limit is {MAX_LOCATIONS:,}."
+            )
+        ids = np.array([clean_id(text) for text in source.cells.tolist()], TEXT)
+        source.refuse(ids == "", "is empty. Give each location an id.")
+        _, codes = distinct(ids)
+        for k in np.flatnonzero(codes != np.arange(len(codes)))[:1]:
+            raise source.error(
+                k, f"is also in row {source.rows[codes[k]]}. Give each location one row."
+            )
+        order = np.argsort(ids, kind="stable")
+        cells = {name: json.dumps(column.cells[order].tolist()) for name, column in columns.items()}
+        for name in set(table.names) - cells.keys():
+            table.notes.append(
+                f'{table.file}: the columns called "{name}" are left out, as there are several.'
+            )
+        return cls(
+            table.file,
+            id_name,
+            ids[order].tolist(),
+            source.rows[order].tolist(),
+            source.decimal,
+            cells,
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Locations":
+        head, *columns = data.decode().split("\n")
+        described = json.loads(head)
+        return cls(**described | {"cells": dict(zip(described["cells"], columns, strict=True))})
+
+    def to_bytes(self) -> bytes:
+        """JSON lines: everything but the cells, then one line for each column."""
+        head = json.dumps(vars(self) | {"cells": list(self.cells)})
+        return "\n".join([head, *self.cells.values()]).encode()
+
+    @property
+    def header(self) -> Header:
+        return Header(self.file, list(self.cells))
+
+    def column(self, name: str, option: str) -> Column:
+        name = self.header.find(name, option)
+        cells = np.array(json.loads(self.cells[name]), TEXT)
+        return Column(self.file, name, cells, np.array(self.rows), self.decimal)
+
+    def positions(self, names: Sequence[str] | None) -> tuple[np.ndarray | None, bool]:
+        """Each location's (x, y) from two columns, if any, and whether they are in degrees."""
+        if names is None:
+            pairs = [(LONGITUDES, LATITUDES), (("x", "easting"), ("y", "northing"))]
+            found = [[self.header.matching(usual) for usual in pair] for pair in pairs]
+            names = next(([x[0], y[0]] for x, y in found if len(x) == len(y) == 1), [])
+        if not names:
+            return None, False
+        if len(names) != 2:
+            raise InputError(f"coords is {examples(names)}. Name two columns: lon,lat.", "coords")
+        if bare_key(names[0]) in (*LATITUDES, "y", "northing"):
+            names = names[::-1]
+        x, y = (self.column(name, "coords") for name in names)
+        fix = "Enter the position, or plan without positions: --coords none."
+        xy = np.c_[read_numbers(x, fix, signed=True), read_numbers(y, fix, signed=True)]
+        degrees = "lon" in bare_key(x.name) or "lng" in bare_key(x.name)
+        if degrees:
+            wrong = "If the columns are swapped, swap their names; if they are metres, call them x and y."
+            x.refuse(np.abs(xy[:, 0]) > 360, f"is not a longitude. {wrong}")
+            y.refuse(np.abs(xy[:, 1]) > 90, f"is not a latitude. {wrong}")
+        return xy, degrees
+
+
+def read_locations(
+    path: Path, id_name: str | None, expect: Iterable[str], dialect: Dialect
+) -> tuple[Locations, list[str]]:
+    """The locations in a CSV file or workbook, and notes on what was passed over."""
+    table = Table.read(path, (id_name, *ID_NAMES, *expect), dialect)
+    return Locations.read(table, id_name), table.notes
+
+
+def on_a_plane(lon_lat: np.ndarray) -> np.ndarray:
+    """Degrees as kilometres east and north of their middle: near enough, to find neighbours."""
+    lon, lat = lon_lat.T
+    east = (lon - lon[0] + 180) % 360 - 180
+    return 111.2 * np.c_[(east - east.mean()) * np.cos(np.radians(lat.mean())), lat - lat.mean()]

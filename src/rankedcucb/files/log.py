@@ -1,0 +1,130 @@
+"""A patrol log: a table of effort and finds by location and date."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError, examples, plural
+from .column import Column, distinct
+from .dates import read_moments, read_span
+from .dialect import Dialect
+from .header import key
+from .ids import ID_NAMES, read_ids
+from .numbers import read_numbers
+from .table import Table
+from .zones import local_days
+
+RECORD = np.dtype(
+    [("location", "<i4"), ("first", "<i4"), ("last", "<i4"), ("effort", "<f8"), ("finds", "<f8")]
+)
+"""What happened at a location between two days, both included. NaN is "not recorded"."""
+EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections", "visits")
+FINDS_NAMES = ("finds", "found", "snares", "detections", "violations", "count")
+DATE_NAMES = ("date", "day", "month", "period", "week", "patrol date", "datetime", "timestamp")
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    records: np.ndarray
+    notes: list[str] = field(default_factory=list)
+    left_out: int = 0
+    """Rows at unknown locations."""
+    dates: Column | None = None
+    """Where each record's date was read, for messages."""
+
+
+def read_log(
+    path: Path,
+    ids: Sequence[str],
+    *,
+    id_name: str,
+    location: str | None = None,
+    effort: str | None = None,
+    finds: str | None = None,
+    date: str | None = None,
+    period: str | None = None,
+    skip_unknown: bool = False,
+    zone: tzinfo | None = None,
+    dialect: Dialect,
+) -> Log:
+    """Read a log whose locations are among `ids`. `id_name` heads them in the locations table."""
+    if date and period:
+        raise InputError("Give --date for a column of dates, or --period, but not both.", "period")
+    named = (location, effort, finds, date, id_name)
+    table = Table.read(path, (*named, *ID_NAMES, *EFFORT_NAMES, *FINDS_NAMES, *DATE_NAMES), dialect)
+    location = _location_column(table, location, id_name)
+    effort = table.need(effort, EFFORT_NAMES, "effort")
+    finds = table.need(finds, FINDS_NAMES, "finds")
+    date = None if period else table.choose(date, DATE_NAMES, "date")
+    if not period and date is None:
+        raise InputError(
+            f"{table.file}: which column is the date? Name it with --date, or date the whole file "
+            f"with --period 2026-03. {table.listing()}",
+            "date",
+        )
+    if len({location, effort, finds}) < 3:
+        raise InputError("Location, effort and finds must be three different columns.", "finds")
+
+    columns = table.load([location, effort, finds, date])
+    where = read_ids(columns[location], ids)
+    if left_out := int((where < 0).sum()):
+        names = distinct(columns[location].cells[where < 0])[0]
+        summary = f"{plural(left_out, 'row')} at {plural(len(names), 'unknown location')}"
+        if not skip_unknown or left_out == len(where):
+            raise columns[location].error(
+                int((where < 0).argmax()),
+                f"is not a location of this campaign. The file has {summary}: {examples(names)}. "
+                "Correct them, add them with set --locations"
+                + (", or leave them out with --skip-unknown." if left_out < len(where) else "."),
+                "skip_unknown",
+            )
+        table.notes.append(f"Left out {summary}: {examples(names)}.")
+        columns = {name: column[where >= 0] for name, column in columns.items()}
+
+    records = np.empty(len(where) - left_out, RECORD)
+    records["location"] = where[where >= 0]
+    records["effort"] = read_numbers(
+        columns[effort], "Enter the effort spent, or 0 if nobody went."
+    )
+    records["finds"] = read_numbers(
+        columns[finds], "Enter how many were found, or 0 if none.", yes_no=True
+    )
+    columns[finds].refuse(
+        records["finds"] % 1 > 0, "is not a whole number. Enter how many were found."
+    )
+    if date is None:
+        records["first"], records["last"] = read_span(str(period), "period")
+    else:
+        moments = read_moments(columns[date], dialect.date_order)
+        records["first"], records["last"] = local_days(moments, zone)
+    return Log(records, table.notes, left_out, columns.get(date or ""))
+
+
+def read_efforts(
+    path: Path,
+    ids: Sequence[str],
+    *,
+    id_name: str,
+    location: str | None = None,
+    effort: str | None = None,
+    dialect: Dialect,
+) -> np.ndarray:
+    """The effort that a plan gives to each of `ids`. Rows for one location add up."""
+    table = Table.read(path, (location, effort, id_name, *ID_NAMES, *EFFORT_NAMES), dialect)
+    location = _location_column(table, location, id_name)
+    effort = table.need(effort, EFFORT_NAMES, "effort")
+    columns = table.load([location, effort])
+    where = read_ids(columns[location], ids)
+    columns[location].refuse(where < 0, "is not a location in use in this campaign.")
+    return np.bincount(where, read_numbers(columns[effort], "Enter the effort, or 0."), len(ids))
+
+
+def _location_column(table: Table, name: str | None, id_name: str) -> str:
+    # In a log, "id" is as likely to number the rows as to name the place.
+    usual = {key(usual): usual for usual in (id_name, *ID_NAMES) if key(usual) != "id"}
+    return table.choose(name, list(usual.values()), "location") or table.need(
+        None, ["id"], "location"
+    )

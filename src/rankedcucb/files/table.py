@@ -1,0 +1,132 @@
+"""The one table reader: it finds the header, and loads columns as text."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError, examples
+from .column import TEXT, Column, plain
+from .dialect import Dialect
+from .header import Header, bare_key, key
+from .numbers import decimal_hint
+from .sheets import Sheet, sheets
+
+MAX_ROWS = 20_000_000
+_TOTAL = re.compile(r"(grand ?)?(totals?|sum|totaal|totale|summe|gesamt|jumlah|合计|总计)")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|km²?|km2|m|h|hours?|days?|count|n|no\.?|number|%|-|units?|text|date"
+)
+
+
+class Table(Header):
+    """A header, and the rows under it."""
+
+    def __init__(self, file: str, sheet: Sheet, top: int = 0, dialect: Dialect | None = None):
+        self.sheet, self._top, self.dialect = sheet, top, dialect or Dialect()
+        self._header = [name.strip().lstrip("\ufeff") for name in sheet.head[top]]
+        super().__init__(file, [name for name in self._header if name])
+        self.notes: list[str] = []
+        """What was passed over, for the user to know."""
+
+    @classmethod
+    def read(cls, path: Path, expect: Iterable[str | None], dialect: Dialect) -> "Table":
+        """Open a CSV file or workbook. The header is the row with the most `expect`ed names."""
+        wanted = {key(name) for name in expect if name}
+        options = sheets(path)
+        if dialect.sheet is not None and options and options[0].name:
+            names = [sheet.name for sheet in options]
+            options = [sheet for sheet in options if key(sheet.name) == key(dialect.sheet)]
+            if not options:
+                raise InputError(
+                    f'{path.name} has no sheet "{dialect.sheet}". It has {examples(names, 20)}.',
+                    "sheet",
+                )
+        scored = [(*_best_header(sheet, wanted), sheet) for sheet in options]
+        score, top, sheet = max(scored, key=lambda entry: entry[0], default=((0, 0), 0, None))
+        if sheet is None or not score[1]:
+            if options:
+                next(options[0].rows(), None)  # Raises, if the cause is that it cannot be read.
+            raise InputError(f"{path.name} is empty.")
+        rivals = [s.name for other, _, s in scored if s.name and other[0] == score[0] > 0]
+        if len(rivals) > 1:
+            raise InputError(
+                f"{path.name} has such a table on several sheets: {examples(rivals, 20)}. "
+                "Choose one with --sheet.",
+                "sheet",
+            )
+        return cls(path.name, sheet, top, dialect)
+
+    def load(self, names: Iterable[str | None]) -> dict[str, Column]:
+        """Read these columns, and no others, in one pass. Empty and total rows are passed over."""
+        where = {name: self._header.index(name) for name in names if name is not None}
+        parts: dict[str, list[np.ndarray]] = {name: [] for name in where}
+        source, numbers, width = self.sheet.rows(), [], len(self._header)
+        line = 1 + sum(map(self._lines, islice(source, self._top + 1)))
+        first: list[str] = []
+        last: list[str] = []
+        while chunk := list(islice(source, 512)):
+            joined = list(map("".join, chunk))
+            rows = np.arange(line, line + len(chunk) + 1, dtype=np.int32)
+            if "\n" in "".join(joined):
+                rows[1:] = line + np.cumsum(list(map(self._lines, chunk)))
+            line, rows = int(rows[-1]), rows[:-1]
+            if line > MAX_ROWS:
+                raise InputError(f"{self.file} has over {MAX_ROWS:,} rows. Split it.")
+            if set(map(len, chunk)) != {width} or not all(map(str.strip, joined)):
+                filled = [k for k, text in enumerate(joined) if text.strip()]
+                chunk, rows = [self._fitted(chunk[k], rows[k]) for k in filled], rows[filled]
+            if chunk:
+                first, last = first or chunk[0], chunk[-1]
+                numbers.append(rows)
+                across = list(zip(*chunk, strict=True))
+                for name, at in where.items():
+                    parts[name].append(np.array(list(map(str.strip, across[at])), TEXT))
+        if not numbers:
+            raise InputError(f"{self.file} has a header, but no rows under it.")
+
+        rows = np.concatenate(numbers)
+        units = len(rows) > 1 and all(
+            _UNIT.fullmatch(plain(cell)) for cell in first if cell.strip()
+        )
+        label = next(cell for cell in last if cell.strip())
+        total = len(rows) > 1 and bool(_TOTAL.fullmatch(key(label)))
+        if total:
+            self.notes.append(
+                f'{self.file}, row {rows[-1]}: "{label}" is taken for a row of totals.'
+            )
+        kept = slice(int(units), len(rows) - total)
+        hint = self.dialect.decimal or decimal_hint(
+            self.sheet.head[self._top + 1 :], self.sheet.separator
+        )
+        return {
+            name: Column(self.file, name, np.concatenate(parts.pop(name))[kept], rows[kept], hint)
+            for name in where
+        }
+
+    def _lines(self, row: list[str]) -> int:
+        return 1 + (sum(cell.count("\n") for cell in row) if self.sheet.separator else 0)
+
+    def _fitted(self, row: list[str], number: int) -> list[str]:
+        width = len(self._header)
+        if "".join(row[width:]).strip():
+            raise InputError(
+                f"{self.file}, row {number} has {len(row)} cells, and the header has {width}. "
+                f'If a cell holds "{self.sheet.separator}", put it in quotation marks.'
+            )
+        return (row + [""] * width)[:width]
+
+
+def _best_header(sheet: Sheet, wanted: set[str]) -> tuple[tuple[int, int], int]:
+    """How good the likeliest header is (names known, cells filled), and its position."""
+    best, top = (0, 0), 0
+    for position, row in enumerate(sheet.head):
+        known = {bare_key(cell) for cell in row if {key(cell), bare_key(cell)} & wanted}
+        words = sum(any(c.isalpha() for c in cell) for cell in row)
+        score = (len(known), max(words, any(row)))
+        # With no name to go by, a later row must be much wider, or a row of data might win.
+        if score > best and (known or score[1] > 2 * best[1] or best[1] <= 1):
+            best, top = score, position
+    return best, top

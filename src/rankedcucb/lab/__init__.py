@@ -1,0 +1,1 @@
+"""Experiments on arrays: scenarios, simulation, sweeps, and the backtest."""

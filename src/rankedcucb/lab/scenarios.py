@@ -1,0 +1,107 @@
+"""Synthetic worlds. A scenario is any function from a random generator to a `World`.
+
+Those here take their sizes as options, and pass any others on to `Problem`.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..model.checks import whole
+from ..model.problem import Problem
+from ..model.rules import check_size
+from .world import World
+
+Scenario = Callable[..., World]
+
+
+def paper(
+    rng: np.random.Generator, locations: int = 40, groups: int = 5, levels: int = 10, **options: Any
+) -> World:
+    """The paper's synthetic setting: curves that rise by random steps, and unrelated groups."""
+    _check_sizes(locations, groups, levels)
+    curves = np.c_[np.zeros(locations), rng.random((locations, levels)).cumsum(axis=1) / levels]
+    options = {"budget": locations * levels // 4} | options
+    return World(Problem(rng.random((locations, groups)), max_effort=levels, **options), curves)
+
+
+def together(
+    rng: np.random.Generator, locations: int = 40, groups: int = 5, levels: int = 10, **options: Any
+) -> World:
+    """As `paper`, but all groups favour the same places, and the lower ranks most strongly."""
+    world = paper(rng, locations, groups, levels, **options)
+    habitat = rng.normal(size=(locations, 1))
+    density = np.exp(
+        habitat * np.linspace(0.5, 1.2, groups) + 0.3 * rng.normal(size=(locations, groups))
+    )
+    options = {"budget": world.problem.budget} | options
+    return replace(world, problem=Problem(density, max_effort=levels, **options))
+
+
+def park(
+    rng: np.random.Generator,
+    locations: int = 400,
+    groups: int = 4,
+    levels: int = 8,
+    history: int = 0,
+    **options: Any,
+) -> World:
+    """A grid of 1 km cells. Snares follow three features, and lie in patches besides.
+
+    `history` rounds of past patrols stay near three posts, as real ones do.
+    """
+    _check_sizes(locations, groups, levels)
+    side = int(np.ceil(np.sqrt(locations)))
+    coords = np.c_[np.divmod(np.arange(locations), side)[::-1]].astype(float)
+    features = np.column_stack([_patchy(rng, coords, 4) for _ in range(3)])
+    log_rate = features @ rng.normal(0, 0.45, 3) + 0.6 * _patchy(rng, coords, 2.5)
+    log_rate += rng.normal(np.log(0.25), 0.35, locations)
+    density = np.exp(np.column_stack([_patchy(rng, coords, 4) for _ in range(groups)]))
+    options = {"budget": int(0.75 * locations)} | options
+    problem = Problem(density, max_effort=levels, features=features, coords=coords, **options)
+    world = World(problem, _curves(problem, np.exp(log_rate), 0.75), clumping=1.0)
+
+    posts = coords[rng.choice(locations, 3)]
+    near = np.exp(-np.linalg.norm(coords[:, None] - posts, axis=2).min(axis=1) / (side / 7))
+    past = []
+    for _ in range(history):
+        effort = rng.multinomial(int(problem.budget), near / near.sum()).clip(max=levels)
+        finds = world.luck(rng, world.curves, 1)[0, np.arange(locations), effort]
+        past.append((effort.astype(float), finds))
+    return replace(world, history=past)
+
+
+def moving(
+    rng: np.random.Generator, locations: int = 100, groups: int = 4, levels: int = 5, **options: Any
+) -> World:
+    """Hot spots that move: twice in a run, four in ten locations get a new rate."""
+    _check_sizes(locations, groups, levels)
+    options = {"budget": locations * levels // 4} | options
+    problem = Problem(rng.gamma(2, size=(locations, groups)), max_effort=levels, **options)
+    rates = rng.lognormal(np.log(0.35), 1, (3, locations))
+    for phase in (1, 2):
+        rates[phase] = np.where(rng.random(locations) < 0.4, rates[phase], rates[phase - 1])
+    return World(problem, _curves(problem, rates, 0.9), clumping=1.0)
+
+
+SCENARIOS: dict[str, Scenario] = {f.__name__: f for f in (paper, together, park, moving)}
+
+
+def _check_sizes(locations: int, groups: int, levels: int) -> None:
+    for name, size in (("locations", locations), ("groups", groups), ("levels", levels)):
+        whole(name, size, least=1)
+    check_size(locations, max(levels, groups))
+
+
+def _curves(problem: Problem, rates: np.ndarray, power: float) -> np.ndarray:
+    intensity = rates[..., None] * np.linspace(0, 1, problem.levels + 1) ** power
+    return 2 * intensity if problem.reward == "count" else -np.expm1(-intensity)
+
+
+def _patchy(rng: np.random.Generator, coords: np.ndarray, reach: float) -> np.ndarray:
+    """A smooth random surface with variance 1, alike over about `reach`: a sum of waves."""
+    waves = 60
+    phase = coords @ rng.normal(0, 1 / reach, (2, waves)) + rng.uniform(0, 2 * np.pi, waves)
+    return np.cos(phase).sum(axis=1) * np.sqrt(2 / waves)

@@ -1,0 +1,130 @@
+"""One policy against one world."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..model.checks import choice, numbers, whole
+from ..model.problem import Problem
+from ..model.ranking import kendall_tau
+from ..policies import POLICIES, policy_named
+from ..solve.audit import broken
+from ..solve.planner import Planner
+from .scenarios import SCENARIOS, Scenario
+from .world import World
+
+MAX_ROUNDS = 10_000_000
+OPTIMUM = "optimum"
+PolicyLike = str | Callable[..., Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Expected values of the plans that were made, (rounds,) each, free of the luck in finds."""
+
+    objective: np.ndarray
+    reward: np.ndarray
+    priority: np.ndarray
+    kendall_tau: np.ndarray
+    regret: np.ndarray
+    """In that round alone: the optimum's objective, less the plan's."""
+    benefit: np.ndarray
+    """(rounds, groups)."""
+    groups: tuple[str, ...]
+
+
+def simulate(
+    policy: PolicyLike = "pooled",
+    scenario: str | Scenario | World = "paper",
+    *,
+    rounds: int = 500,
+    seed: int = 0,
+    **options: Any,
+) -> Run:
+    """Play a policy against a world. With one seed, all policies meet the same world and luck.
+
+    Args:
+        policy: A name; "optimum", which knows the curves; or anything that makes an object with
+            `plan` and `observe` from a `Problem`, and a `seed` if it takes one.
+        scenario: A name, a `World`, or a function from a random generator to a `World`.
+        options: For the scenario, such as `locations`, `budget` or `reward_weight`.
+    """
+    if (rounds := whole("rounds", rounds, least=1)) > MAX_ROUNDS:
+        raise InputError(f"rounds is {rounds:,}. The limit is {MAX_ROUNDS:,}.", "rounds")
+    world = make_world(scenario, whole("seed", seed), options)
+    problem, rows = world.problem, np.arange(len(world.problem))
+    player = None if policy == OPTIMUM else make_policy(policy, problem, seed)
+    for effort, finds in world.history if player else ():
+        player.observe(effort, finds)
+
+    rng, block = np.random.default_rng([seed, 1]), max(1, 50_000 // world.phases[0].size)
+    totals = np.c_[np.ones(len(problem)), problem.density]
+    sums, best = np.empty((rounds, totals.shape[1])), np.empty(rounds)
+    edges = np.linspace(0, rounds, len(world.phases) + 1).round().astype(int)
+    for curves, start, end in zip(world.phases, edges, edges[1:], strict=False):
+        optimum = Planner(problem, curves, curves.copy, problem.rules).plan().levels
+        best[start:end] = problem.weights @ curves[rows, optimum]
+        for t in range(start, end, block):
+            # Whole blocks are always drawn, so a longer run begins as a shorter one does.
+            luck, count = world.luck(rng, curves, block), min(block, end - t)
+            efforts = np.tile(problem.efforts[optimum], (count, 1))
+            for k in range(count if player else 0):
+                efforts[k] = effort = player.plan()
+                levels = np.rint(efforts[k] / problem.step).astype(int)
+                player.observe(effort, luck[k].take(rows * curves.shape[1] + levels, mode="clip"))
+            sums[t : t + count] = curves[rows, _levels(problem, efforts, t)] @ totals
+
+    reward, benefit = sums[:, 0], sums[:, 1:]
+    priority = benefit @ problem.coefficients
+    objective = problem.reward_weight * reward + (1 - problem.reward_weight) * priority
+    regret = np.where(np.isclose(best, objective, rtol=1e-12, atol=0), 0, best - objective)
+    tau = kendall_tau(problem.ranks, benefit)
+    return Run(objective, reward, priority, tau, regret, benefit, problem.groups)
+
+
+def make_world(scenario: str | Scenario | World, seed: int, options: dict[str, Any]) -> World:
+    if isinstance(scenario, World):
+        fixed = scenario
+        return make_world(lambda _: fixed, seed, options)
+    if isinstance(scenario, str):
+        scenario = SCENARIOS[choice("scenario", scenario, SCENARIOS)]
+    takes = inspect.signature(scenario).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in takes.values()):
+        takes = {**takes, **inspect.signature(Problem).parameters}  # type: ignore[assignment]
+    rng, options = np.random.default_rng([seed, 0]), dict(options)
+    # Any world can be given another λ, whether or not its scenario has heard of it.
+    weight = options.pop("reward_weight", None)
+    for name in options.keys() - takes.keys():
+        raise InputError(f"This scenario has no option {name}.", name)
+    world = scenario(rng, **options)
+    if weight is None:
+        return world
+    return World(world.problem.reweighted(weight), world.curves, world.clumping, world.history)
+
+
+def make_policy(policy: PolicyLike, problem: Problem, seed: int) -> Any:
+    if isinstance(policy, str):
+        policy = policy_named(choice("policy", policy, [*POLICIES, OPTIMUM]))
+    seeded = "seed" in inspect.signature(policy).parameters
+    return policy(problem, seed=seed) if seeded else policy(problem)
+
+
+def _levels(problem: Problem, efforts: np.ndarray, first: int) -> np.ndarray:
+    """The levels of a block of plans. A policy that breaks a rule would fake a low regret."""
+    rules, steps = problem.rules, numbers("plan", efforts, (None, None)) / problem.step
+    levels = steps.round().astype(int)
+    doubtful = ((np.abs(steps - levels) > 1e-9) | (levels < rules.low) | (levels > rules.high)).any(
+        axis=1
+    )
+    spent = efforts @ rules.cost + (efforts > 0) @ rules.access_cost
+    doubtful |= (spent > rules.budgets[0]) | (len(rules.budgets) + len(rules.max_sites) > 1)
+    for k in np.flatnonzero(doubtful):
+        if faults := broken(problem, efforts[k]):
+            raise InputError(
+                f"The plan for round {first + k + 1} breaks the rules. {' '.join(faults)}"
+            )
+    return levels

@@ -1,0 +1,200 @@
+"""Many runs: every policy × reward weight × seed, on this machine or on a Dask cluster."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from importlib.metadata import version
+from itertools import product
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, examples, needs_extra
+from ..files.output import whole_file
+from ..model.checks import share, whole
+from .results import Results, save_run
+from .scenarios import Scenario
+from .simulate import OPTIMUM, PolicyLike, make_policy, make_world, simulate
+from .world import World
+
+
+@dataclass(frozen=True)
+class Job:
+    policy: PolicyLike
+    scenario: str | Scenario | World
+    rounds: int
+    seed: int
+    options: dict[str, Any]
+
+
+def sweep(
+    policies: Sequence[PolicyLike] | Mapping[str, PolicyLike],
+    scenario: str | Scenario | World = "paper",
+    *,
+    out: str | PathLike[str],
+    reward_weights: Sequence[float] | None = None,
+    seeds: int = 30,
+    first_seed: int = 0,
+    rounds: int = 500,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    figures: bool = True,
+    progress: Callable[[int, int], None] | None = None,
+    **options: Any,
+) -> Results:
+    """Simulate, and write results.csv, summary.csv, settings.json and figures to the folder `out`.
+
+    Each finished run is kept there, so the same call resumes a sweep that was interrupted.
+
+    Args:
+        policies: As for `simulate`; a mapping gives them labels.
+        reward_weights: Default: the scenario's own.
+        jobs: Processes on this machine.
+        scheduler: The address of a Dask scheduler, to run there instead.
+        progress: Called with the runs done and the runs in all.
+        options: For the scenario.
+    """
+    folder, named = Path(out), _labelled(policies)
+    rounds, seeds, jobs = (
+        whole(*pair, least=1) for pair in (("rounds", rounds), ("seeds", seeds), ("jobs", jobs))
+    )
+    world = make_world(scenario, whole("first_seed", first_seed), options)
+    for policy in named.values():  # A slip should show now, not an hour in.
+        if policy != OPTIMUM:
+            make_policy(policy, world.problem, 0)
+    weights = [share("reward_weight", w) for w in reward_weights or [world.problem.reward_weight]]
+    settings = {
+        "scenario": _name(scenario),
+        "options": json.loads(
+            json.dumps(options, default=lambda value: np.asarray(value).tolist())
+        ),
+        "rounds": rounds,
+        "world": _fingerprint(make_world(scenario, 0, options)),
+        "versions": {name: version(name) for name in ("rankedcucb", "numpy")},
+    }
+    chosen = list(range(first_seed, first_seed + seeds))
+    results = Results(
+        folder,
+        list(named),
+        list(dict.fromkeys(weights)),
+        chosen,
+        world.problem.groups,
+        _name(scenario),
+    )
+    _claim(
+        folder, settings, {"policies": results.policies, "reward_weights": weights, "seeds": chosen}
+    )
+
+    every = list(product(results.policies, results.reward_weights, chosen))
+    waiting = [key for key in every if not results.path(*key).exists()]
+    tasks = (
+        (key, Job(named[key[0]], scenario, rounds, key[2], options | {"reward_weight": key[1]}))
+        for key in waiting
+    )
+    report = progress or (lambda done, total: None)
+    report(len(every) - len(waiting), len(every))
+    with _workers(jobs, scheduler) as run:
+        for done, (key, data) in enumerate(run(tasks), len(every) - len(waiting) + 1):
+            with whole_file(results.path(*key)) as draft:
+                draft.write_bytes(data)
+            report(done, len(every))
+    results.write()
+    if figures:
+        from .figures import draw_all
+
+        draw_all(results)
+    return results
+
+
+def _play(key: tuple[str, float, int], job: Job) -> tuple[tuple[str, float, int], bytes]:
+    from threadpoolctl import threadpool_limits
+
+    # Sums are split among threads, so their number would show in the last digits.
+    with threadpool_limits(1):
+        run = simulate(job.policy, job.scenario, rounds=job.rounds, seed=job.seed, **job.options)
+    return key, save_run(run, *key)
+
+
+@contextmanager
+def _workers(
+    jobs: int, scheduler: str | None
+) -> Iterator[Callable[[Iterator[Any]], Iterator[Any]]]:
+    """A function that plays tasks, and yields their results as they come."""
+    from joblib import Parallel, delayed, parallel_config
+
+    def run(tasks: Iterator[Any]) -> Iterator[Any]:
+        return Parallel(return_as="generator_unordered", batch_size=1)(
+            delayed(_play)(*t) for t in tasks
+        )
+
+    if scheduler is None:
+        with parallel_config(n_jobs=jobs):
+            yield run
+        return
+    with needs_extra("cluster", "Running on a Dask cluster"):
+        from distributed import Client
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {scheduler}.", "scheduler") from None
+    with client, parallel_config(backend="dask", n_jobs=-1, wait_for_workers_timeout=60):
+        yield run
+
+
+def _claim(folder: Path, settings: dict[str, Any], extent: dict[str, Any]) -> None:
+    """Write the settings, unless the folder holds runs that were made with others."""
+    path = folder / "settings.json"
+    if path.exists():
+        try:
+            held = dict(json.loads(path.read_bytes()))
+        except (ValueError, TypeError):
+            held = {}
+        if different := [name for name in settings if held.get(name) != settings[name]]:
+            raise InputError(
+                f"{folder} holds a sweep that differs in {examples(different)}. "
+                "Choose another folder, or delete that one.",
+                "out",
+            )
+    elif taken := [
+        name for name in ("results.csv", "summary.csv", "runs") if (folder / name).exists()
+    ]:
+        raise InputError(f"{folder} already holds {examples(taken)}. Choose another folder.", "out")
+    with whole_file(path) as draft:
+        draft.write_text(json.dumps(settings | extent, indent=1) + "\n")
+
+
+def _labelled(policies: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> dict[str, PolicyLike]:
+    named = dict(policies) if isinstance(policies, Mapping) else {_name(p): p for p in policies}
+    if not named or len(named) < len(policies):
+        raise InputError("Give one or more policies, each with a name of its own.", "policies")
+    return named
+
+
+def _name(thing: Any) -> str:
+    thing = getattr(thing, "func", thing)
+    return (
+        thing
+        if isinstance(thing, str)
+        else getattr(thing, "name", getattr(thing, "__name__", type(thing).__name__))
+    )
+
+
+def _fingerprint(world: World) -> str:
+    """Tells a scenario that has been edited from the one that the kept runs were made with."""
+    problem, rules = world.problem, world.problem.rules
+    parts = [
+        world.curves,
+        problem.density,
+        problem.coefficients,
+        rules.costs,
+        rules.budgets,
+        rules.low,
+        rules.high,
+    ]
+    return sha256(b"".join(np.asarray(part, np.float32).tobytes() for part in parts)).hexdigest()[
+        :16
+    ]

@@ -1,0 +1,47 @@
+"""A problem whose reward curves are known, so that regret can be measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..model.checks import numbers
+from ..model.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    problem: Problem
+    curves: np.ndarray
+    """(locations, levels + 1): the expected reward. Or (phases, locations, levels + 1), for curves
+    that take turns, each for an equal part of the run."""
+    clumping: float = 0.0
+    """For counts, whose variance is mean + clumping × mean²."""
+    history: Sequence[tuple[np.ndarray, np.ndarray]] = ()
+    """Rounds of effort and finds that a policy sees before it starts."""
+
+    def __post_init__(self) -> None:
+        shape = (*[None] * (np.ndim(self.curves) == 3), len(self.problem), self.problem.levels + 1)
+        curves = numbers("curves", self.curves, shape)
+        if self.problem.reward == "detection" and curves.max() > 1:
+            raise InputError(
+                f"The curves reach {curves.max():g}, but a chance of detection is at most 1. "
+                'For numbers of finds, use the reward "count".',
+                "reward",
+            )
+        object.__setattr__(self, "curves", curves)
+
+    @property
+    def phases(self) -> np.ndarray:
+        return self.curves.reshape(-1, *self.curves.shape[-2:])
+
+    def luck(self, rng: np.random.Generator, curves: np.ndarray, rounds: int) -> np.ndarray:
+        """(rounds, locations, levels + 1): what each level would find, whichever is chosen."""
+        shape = (rounds, len(curves), 1)
+        if self.problem.reward == "detection":
+            return (rng.random(shape) < curves).astype(float)
+        boon = (
+            rng.gamma(1 / self.clumping, self.clumping, shape) if self.clumping else np.ones(shape)
+        )
+        return rng.poisson(boon * curves).astype(float)
