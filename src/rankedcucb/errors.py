@@ -39,7 +39,7 @@ def amount(value: float) -> str:
 
 def examples(names: Iterable[object], most: int = 5) -> str:
     shown = [f'"{name}"' for name in islice(names, most + 1)]
-    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+    return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "")
 
 
 def figure(value: float) -> str:

@@ -75,7 +75,7 @@ class Campaign:
             chosen = before.settings.changed(settings)
             old, new = before.settings.stored(), chosen.stored()
             done = [name for name in new if new[name] != old[name]]
-            park, notes = before.park, []
+            park, notes = before.park, list[str]()
             if locations is not None:
                 park, notes = _read_park(Path(locations), chosen, dialect, before)
             elif "id" in done:
@@ -195,7 +195,8 @@ class Campaign:
         from ..lab.backtest import backtest
 
         state = self.state()
-        return backtest(state.problem, *state.history[1:], periods=periods)
+        _, effort, finds = state.history
+        return backtest(state.problem, effort, finds, periods)
 
 
 def _dialect(options: dict[str, Any]) -> Dialect:

@@ -1,5 +1,6 @@
 """The monthly cycle: init, record, plan, and looking after the campaign."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -191,4 +192,4 @@ def _typed(value: Any) -> str:
     return value if isinstance(value, str) else f"{value:.12g}"
 
 
-COMMANDS = [init, record, plan, status, set_, undo]
+COMMANDS: list[Callable[..., None]] = [init, record, plan, status, set_, undo]

@@ -1,6 +1,7 @@
 """The whole cycle on a synthetic park."""
 
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 from . import show
@@ -53,4 +54,4 @@ def demo(*, out: Path = Path("demo")) -> None:
     show.say(f"To use your own park, copy the layout of {cells} and {log}.")
 
 
-COMMANDS = [demo]
+COMMANDS: list[Callable[..., None]] = [demo]

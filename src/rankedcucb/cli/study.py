@@ -1,5 +1,6 @@
 """Commands that weigh things up: score, backtest and simulate."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -164,4 +165,4 @@ def summary(results: "Results") -> None:
     )
 
 
-COMMANDS = [score, backtest, simulate]
+COMMANDS: list[Callable[..., None]] = [score, backtest, simulate]

@@ -13,7 +13,7 @@ ID_NAMES = (
     "location", "id", "location id", "cell", "cell id", "site", "site id", "area id", "patrol area",
     "grid id", "zip", "zip code",
 )  # fmt: skip
-_FORMULA = re.compile(r"(?![-+]?[\d.]+$)'*[=+\-@\t\r]")
+_FORMULA = re.compile(r"(?![-+]?[\d.]+$)[=+\-@\t\r]")
 
 
 def guarded(text: str) -> str:
@@ -23,7 +23,7 @@ def guarded(text: str) -> str:
 
 def clean_id(text: str) -> str:
     text = unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff").replace("\xa0", " ")
-    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
+    return bare if _FORMULA.match(bare := text.lstrip("'")) else text
 
 
 def match_ids(texts: Sequence[str], ids: Sequence[str]) -> np.ndarray:
@@ -33,12 +33,12 @@ def match_ids(texts: Sequence[str], ids: Sequence[str]) -> np.ndarray:
     leaves one candidate.
     """
     exact = {name: k for k, name in enumerate(ids)}
-    found = np.array([exact.get(clean_id(text), exact.get(text, -1)) for text in texts], np.int32)
+    found = np.array([exact.get(clean_id(text), -1) for text in texts], np.int32)
     if (found < 0).any():
         keys = [_loose(name) for name in ids]
         times = Counter(keys)
         loose = {key: k for k, key in enumerate(keys) if times[key] == 1}
-        for k in np.flatnonzero(found < 0):
+        for k in np.flatnonzero(found < 0).tolist():
             found[k] = loose.get(_loose(clean_id(texts[k])), -1)
     return found
 

@@ -15,10 +15,11 @@ from ..errors import InputError
 MAX_BYTES = 2_000_000_000  # of a file, or of what an archive unpacks to
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 SEPARATORS = ",;\t|:"
-# What spreadsheets save text as. A short file could pass for any of dozens of rarer encodings.
+# What spreadsheets save text as. A short file could pass for any of dozens of rarer encodings,
+# so only one is allowed for the Latin alphabet.
 ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
-    "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "cp932", "cp949",
+    "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949",
     "gb18030", "big5hkscs",
 )  # fmt: skip
 
@@ -97,7 +98,7 @@ def _workbook(path: Path) -> list[Sheet]:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            grids = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+            grids = {n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(skip_empty_area=False) for n in names}
     except CalamineError as error:
         raise InputError(f"{path.name} is not a workbook that can be read: {error}.") from None
     return [Sheet(partial(_typed_rows, grid), name) for name, grid in grids.items()]

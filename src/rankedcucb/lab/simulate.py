@@ -57,7 +57,7 @@ def simulate(
         raise InputError(f"rounds is {rounds:,}. The limit is {MAX_ROUNDS:,}.", "rounds")
     world = make_world(scenario, whole("seed", seed), options)
     problem, rows = world.problem, np.arange(len(world.problem))
-    player = None if policy == OPTIMUM else make_policy(policy, problem, seed)
+    player: Any = None if policy == OPTIMUM else make_policy(policy, problem, seed)
     for effort, finds in world.history if player else ():
         player.observe(effort, finds)
 

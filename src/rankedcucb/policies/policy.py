@@ -27,7 +27,7 @@ class Policy(ABC):
         )
         self.round = 1
         """1 + the rounds observed."""
-        self._last_visit = np.zeros(len(problem))
+        self._last_visit = np.full(len(problem), -3.0)  # Never, counts as well before round 1.
         # Each round reads its own window of this table, so `plan` need not move a generator on.
         noise = np.random.default_rng([self.seed, 2]).random(
             (len(problem) + 1009, problem.levels + 1)

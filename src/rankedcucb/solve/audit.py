@@ -21,7 +21,7 @@ def broken(problem: Problem, effort: np.ndarray) -> list[str]:
         ),
     ):
         if wrong.any():
-            names = examples(problem.locations[i] for i in np.flatnonzero(wrong))
+            names = examples(problem.locations[i] for i in np.flatnonzero(wrong).tolist())
             found.append(f"{what} at {plural(wrong.sum(), 'location')}: {names}.")
     return [
         sentence[0].upper() + sentence[1:] if sentence.startswith("the ") else sentence

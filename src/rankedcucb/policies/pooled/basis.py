@@ -60,7 +60,8 @@ def _normal_scores(features: np.ndarray) -> np.ndarray:
 
 def _spread_out(points: np.ndarray, count: int) -> np.ndarray:
     """Up to `count` points, each the farthest from those before, so any first few cover all."""
-    axes, chosen = points.T.copy(), []
+    axes = points.T.copy()
+    chosen: list[int] = []
     far = np.full(len(points), np.inf)
     pick = (axes**2).sum(axis=0).argmin()
     while len(chosen) < count and far[pick] > 0:

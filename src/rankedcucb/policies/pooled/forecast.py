@@ -78,7 +78,9 @@ def forecast(prior: Prior, tally: Tally, ages: np.ndarray) -> Forecast:
         share = weight[cases[part], None]
         np.add.at(first, rows[part], share * mean)
         np.add.at(second, rows[part], share * (variance + mean**2))
-    return Forecast(prior.family, first, np.sqrt(np.maximum(second - first**2, 0)))
+    # Reward never falls as effort rises. Where noise says that it does, both sides give way.
+    rising = np.maximum.accumulate(first, 1) + np.minimum.accumulate(first[:, ::-1], 1)[:, ::-1]
+    return Forecast(prior.family, rising / 2, np.sqrt(np.maximum(second - first**2, 0)))
 
 
 def with_roughness(prior: Prior, tally: Tally) -> Prior:

@@ -1,6 +1,7 @@
 """Every visit as it was recorded, and its summary on a ladder of efforts."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -74,8 +75,8 @@ class Tally:
         _spread(table, era, when, where, effort, finds, rungs, counts)
         return cls(*table)
 
-    def __getitem__(self, index: object) -> "Tally":
-        return Tally(self.visits[index], self.finds[index])  # type: ignore[index]
+    def __getitem__(self, index: Any) -> "Tally":
+        return Tally(self.visits[index], self.finds[index])
 
     def __mul__(self, share: np.ndarray) -> "Tally":
         return Tally(self.visits * share, self.finds * share)

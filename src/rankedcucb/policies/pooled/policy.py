@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from ...model.checks import numbers, share
 from ...model.problem import Problem
@@ -15,6 +16,9 @@ from .prior import Prior, fit_prior
 BOLDNESS = 0.65
 HORIZON = 1.0
 BASE = 12
+EX = 1
+SC = 0.5
+_THREADS = ThreadpoolController()
 
 
 class PooledUCB(Learner):
@@ -44,6 +48,7 @@ class PooledUCB(Learner):
         learnable = (
             (HORIZON * self.round + BASE) * deviation**2 / (belief.family.noise(mean) + 1e-300)
         )
+        learnable *= np.maximum(self._levels, 1e-9) ** -EX * SC
         return mean + BOLDNESS * deviation * np.sqrt(np.log1p(learnable))
 
     def estimate(self) -> np.ndarray:
@@ -68,7 +73,10 @@ class PooledUCB(Learner):
 
     def _belief(self) -> Forecast:
         if self._forecast is None:
-            self._forecast = self._fit()
+            # numpy's and scipy's threads fight over matrices this small, and their number would
+            # show in the last digits.
+            with _THREADS.limit(limits=1):
+                self._forecast = self._fit()
         return self._forecast
 
     def _fit(self) -> Forecast:

@@ -12,6 +12,7 @@ from .field import Field, log_normal
 from .history import Tally
 
 RATES = 48
+ODD_SHARE = 0.01
 MAX_SWEEPS = 8
 SAMPLE = 2_000  # locations that suffice to learn what all of them share
 
@@ -29,7 +30,12 @@ class Prior:
     roughness: float = 0.0
 
     def log_rate_weights(self, rows: np.ndarray) -> np.ndarray:
-        return log_normal(self.family.log_rates, self.mean[rows], self.variance[rows])
+        """(rows, rates). A few locations are nothing like the rest, so the tails are heavy."""
+        usual, odd = (
+            normalised(log_normal(self.family.log_rates, self.mean[rows], variance), axis=1)
+            for variance in (self.variance[rows], self.variance[rows] + 1.5)
+        )
+        return np.log(usual + ODD_SHARE * odd)
 
     def ages(self, tally: Tally, lengths: np.ndarray) -> np.ndarray:
         """(eras + 1, locations): the chance that the present rate dates from each era."""

@@ -1,0 +1,177 @@
+import csv
+import os
+
+import numpy as np
+import pytest
+
+import rankedcucb as rc
+
+
+def efforts(plan):
+    return dict(zip(plan.locations, plan.effort, strict=True))
+
+
+def test_a_good_record_draws_effort_and_the_plan_explains_itself(campaign, tmp_path):
+    campaign.plan(out=tmp_path / "plan.csv")
+    rows = list(csv.DictReader((tmp_path / "plan.csv").read_text().splitlines()))
+    assert list(rows[0])[:2] == ["location", "effort"] and len(rows) == 5
+    by_id = {row["location"]: row for row in rows}
+    best = by_id["A"]
+    assert float(best["effort"]) >= 2 and best["reason"] == "record"
+    assert (best["past_effort"], best["past_finds"]) == ("5.5", "5")
+    assert (
+        float(best["expected_low"]) < float(best["expected_finds"]) < float(best["expected_high"])
+    )
+    assert (by_id["7"]["effort"], by_id["7"]["reason"]) == ("0", "better elsewhere")
+
+
+def test_only_a_written_plan_is_issued(campaign, tmp_path):
+    campaign.plan()
+    assert campaign.status()["plans_issued"] == []
+    campaign.plan(out=tmp_path / "plan.xlsx")
+    assert campaign.status()["plans_issued"] == ["2025-03"]
+
+
+def test_reversing_the_ranking_moves_effort(empty):
+    first, second = (
+        efforts(empty.plan(rank=r, reward_weight=0.2)) for r in ("tiger,pig", "pig,tiger")
+    )
+    assert first["A"] > second["A"] and first["B"] < second["B"]
+
+
+def test_a_plan_for_the_past_does_not_see_what_came_later(campaign, write):
+    before = campaign.plan("2025-01").columns()
+    campaign.record(write("later.csv", "date,location,effort,finds\n2025-04-01,B,1,9"))
+    assert campaign.plan("2025-01").columns() == before
+
+
+def test_the_papers_policy_brings_the_papers_defaults(empty):
+    def choices():
+        return [empty.status()[name] for name in ("priority", "reward", "roam")]
+
+    assert choices() == ["lift", "count", 0.1]
+    empty.set(policy="rankedcucb", reward_weight=0.2)
+    assert choices() == ["gap", "detection", 0]
+    plan = empty.plan()  # Priority is not phased in, so the pigs' places are out from the start.
+    assert efforts(plan)["B"] == 0 and "rules out 2" in " ".join(plan.notes)
+    with pytest.raises(rc.InputError, match="detection"):
+        empty.set(reward="count")
+
+
+def test_rules_for_one_plan_do_not_last(campaign):
+    usual = campaign.plan().columns()
+    plan = campaign.plan(
+        sector="Post", budget="North=5,south=3", cost="travel", closed="A", require="7"
+    )
+    assert efforts(plan)["A"] == 0 and efforts(plan)["7"] >= 1
+    assert efforts(plan)["B"] == 2 and plan.spent[1] <= 3
+    assert campaign.plan().columns() == usual
+
+
+def test_max_loss_keeps_its_promise_and_beats_every_weight_that_does(campaign):
+    plan = campaign.plan(max_loss="10%", rank="pig,deer,tiger")
+    least = 0.9 * plan.reward_only.reward
+    assert plan.score.reward >= least
+    rivals = [score.priority for _, score in plan.tradeoff() if score.reward >= least]
+    assert plan.score.priority >= max(rivals) - 1e-9
+
+
+def test_a_floor_is_a_share_of_the_best_that_the_group_could_get(campaign):
+    best = rc.best_plan(
+        rc.Problem(
+            campaign.plan().problem.density[:, 2:],
+            budget=8,
+            max_effort=4,
+            priority="lift",
+            reward_weight=0,
+        ),
+        campaign.plan().model.estimate(),
+    )
+    most = campaign.plan().problem.score(campaign.plan().model.predict(best)).benefit[2]
+    assert (
+        campaign.plan().score.benefit[2]
+        < 0.9 * most
+        <= campaign.plan(floor="Pig=90%").score.benefit[2]
+    )
+
+
+def test_new_locations_keep_the_history_of_retired_ones(campaign, cells, write):
+    usual = campaign.plan().columns()
+    receipt = campaign.set(write("new.csv", cells.read_text().replace("A,5,1,0", "Z,9,1,0", 1)))
+    assert "1 added, 1 retired" in receipt.summary
+    assert campaign.status()["total_effort"] == 13 and "A" not in campaign.plan().locations
+    campaign.set(cells)
+    assert campaign.plan().columns() == usual
+
+
+def test_undo_takes_back_one_change_at_a_time(campaign):
+    campaign.set(budget=3)
+    assert campaign.plan().effort.sum() == 3
+    campaign.undo()
+    assert campaign.plan().effort.sum() == 8
+    campaign.undo()
+    assert campaign.status()["total_effort"] == 0
+    with pytest.raises(rc.InputError, match="nothing to undo"):
+        campaign.undo()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"rank": "tiger,lion"}, 'no column "lion"'),
+        ({"rank": "tiger,Tiger"}, "more than once"),
+        ({"budget": "1,234"}, "two ways"),
+        ({"budget": float("nan")}, "nan"),
+        ({"step": "0.0000001"}, "limits"),
+        ({"roam": "10"}, "between 0 and 1"),
+        ({"closed": "Q"}, "neither a location nor a column"),
+        ({"max_loss": "5%", "reward_weight": 1}, "not both"),
+        ({"sector": "post", "budget": "north=3"}, '"south" has no budget'),
+        ({"cost": "post"}, r'cells.csv, row \d, column "post"'),
+        ({"colour": "red"}, "not a setting"),
+    ],
+)
+def test_bad_settings_change_nothing(campaign, settings, message):
+    before = campaign.path.read_bytes()
+    with pytest.raises(rc.InputError, match=message):
+        campaign.set(**settings)
+    assert campaign.path.read_bytes() == before
+
+
+def test_init_never_overwrites_and_leaves_nothing_when_refused(campaign, cells, tmp_path, write):
+    with pytest.raises(rc.InputError, match="never overwrites"):
+        rc.Campaign.create(campaign.path, cells, rank="tiger", budget=1)
+    twice = write("twice.csv", "id,tiger\nA,1\nB,1\nA,2")
+    before = set(tmp_path.iterdir())
+    with pytest.raises(rc.InputError, match="row 4.*also in row 2"):
+        rc.Campaign.create(tmp_path / "new.campaign", twice, rank="tiger", budget=1)
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_no_output_replaces_an_input_or_a_campaign(campaign, cells, log):
+    for path in (cells, log, campaign.path):
+        before = path.read_bytes()
+        with pytest.raises(rc.InputError, match="Choose another name"):
+            campaign.plan(out=path)
+        assert path.read_bytes() == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permission bits")
+def test_files_are_private(campaign, tmp_path):
+    campaign.plan(out=tmp_path / "plan.csv")
+    assert [p.stat().st_mode & 0o77 for p in (campaign.path, tmp_path / "plan.csv")] == [0, 0]
+
+
+def test_any_plan_is_scored_with_the_rules_it_breaks(campaign, write, tmp_path):
+    campaign.set(closed="B")
+    theirs, ours, again = campaign.score(write("hand.csv", "location,effort\nA,7\nB,1.5"))
+    assert [fault.split(" at ")[0] for fault in theirs.broken] == [
+        "The plan costs 8.5, the budget is 8.",
+        "Effort where it is closed",
+        "More than max_effort",
+        "Effort that is not in steps of 1",
+    ]
+    assert again.name == "Repeat 2025-02" and again.spent == 7.5
+    campaign.plan(out=tmp_path / "plan.csv")
+    same = campaign.score(tmp_path / "plan.csv")[0]
+    assert not same.broken and np.allclose(same.score.benefit, ours.score.benefit)

@@ -1,0 +1,198 @@
+"""Logs as people save and type them all give the same records."""
+
+import csv
+import datetime
+import zipfile
+
+import numpy as np
+import pytest
+import xlsxwriter
+
+from rankedcucb import InputError
+from rankedcucb.files import sheets
+from rankedcucb.files.dates import date_of
+from rankedcucb.files.dialect import Dialect
+from rankedcucb.files.log import read_efforts, read_log
+from rankedcucb.files.output import write_csv, write_xlsx
+from rankedcucb.files.zones import read_zone
+
+IDS = ["007", "7", "NA", "Rivière"]
+CLEAN = "date,location,effort,finds\n2025-06-02,007,1.5,0\n2025-06-19,7,1200,2\n2025-07-01,Rivière,3,1\n"
+RIGHT = [
+    ("007", "2025-06-02", 1.5, 0),
+    ("7", "2025-06-19", 1200, 2),
+    ("Rivière", "2025-07-01", 3, 1),
+]
+
+
+def read(path, zone=None, **dialect):
+    log = read_log(path, IDS, id_name="id", zone=zone, dialect=Dialect(**dialect))
+    return [(IDS[i], str(date_of(day)), e, f) for i, day, _, e, f in log.records.tolist()]
+
+
+def column(write, name, cells, separator=",", **options):
+    """What is read when one column of a log holds `cells`."""
+    usual = {"location": "7", "date": "2025-01-01", "effort": "1", "finds": "0"}
+    rows = [usual, *[(usual | {name: f'"{cell}"'}).values() for cell in cells]]
+    text = "\n".join(separator.join(row) for row in rows)
+    return [row[list(usual).index(name)] for row in read(write("log.csv", text), **options)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("1200", '"1,200"').replace(",7,", ",7.0,").replace("Rivière", "RIVIÈRE"),
+        CLEAN.replace("date,location,effort", " Date ,LOCATION,Effort (km)"),
+        "sep=,\n" + CLEAN,
+        'Patrols, June\n"Date of issue:",2025-07-04\n,,,\n' + CLEAN.replace("0\n", "0\n,,,\n\n"),
+        CLEAN + "Total,,1204.5,3\n",
+        CLEAN.replace("finds\n", "finds\n,,(km),(count)\n"),
+    ],
+)
+def test_saved_forms(write, text, encoding):
+    assert read(write("log.csv", text, encoding)) == RIGHT
+
+
+def test_workbook_with_typed_cells_on_a_later_sheet(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "log.xlsx", {"default_date_format": "dd/mm/yy"}) as book:
+        book.add_worksheet("Notes").write_row(0, 0, ["About", "this", "file", "and", "more"])
+        sheet = book.add_worksheet("Log")
+        sheet.write_row(2, 1, ["date", "location", "effort", "finds"])
+        sheet.write_row(3, 1, [datetime.date(2025, 6, 2), "007", "1,5", False])
+        sheet.write_row(4, 1, ["19 June 2025", 7, 1.234, 2])
+    assert read(tmp_path / "log.xlsx") == [RIGHT[0], ("7", "2025-06-19", 1.234, 2)]
+
+
+def test_a_log_on_two_sheets_needs_a_choice(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "log.xlsx") as book:
+        for name, effort in (("May", 1), ("June", 2)):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["date", "location", "effort", "finds"])
+            sheet.write_row(1, 0, ["2025-06-02", "NA", effort, 0])
+    with pytest.raises(InputError, match='"May", "June".*--sheet'):
+        read(path)
+    assert read(path, sheet="june") == [("NA", "2025-06-02", 2, 0)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-03-18", "2024/3/18", "20240318", "18/03/2024", "3/18/24", "18.3.2024", "18-Mar-24",
+        "Mar 18, 2024", "Monday, 18th March 2024", "18 de marzo de 2024", "2024年3月18日", "45369",
+        "2024-03-18T23:10:05.2+03:00", "3/18/2024 8:05\u202fPM", "1710763200", "２０２４-03-18",
+    ],
+)  # fmt: skip
+def test_spellings_of_a_date(write, text):
+    assert column(write, "date", [text]) == ["2024-03-18"]
+
+
+@pytest.mark.parametrize("text", ["2011-09", "9/2011", "Sep 2011", "Sep-11", "201109"])
+def test_spellings_of_a_month(write, text):
+    path = write("log.csv", f"month,id,km,found\n{text},7,1,no")
+    (record,) = read_log(path, IDS, id_name="id", dialect=Dialect()).records
+    assert [str(date_of(record[end])) for end in ("first", "last")] == ["2011-09-01", "2011-09-30"]
+
+
+def test_date_order_is_settled_for_the_whole_column(write):
+    assert column(write, "date", ["03/04/2026", "13/04/2026"]) == ["2026-04-03", "2026-04-13"]
+    assert column(write, "date", ["03/04/2026", "03/14/2026"]) == ["2026-03-04", "2026-03-14"]
+    assert column(write, "date", ["03/04/2026"], date_order="month-first") == ["2026-03-04"]
+
+
+def test_a_stated_offset_is_moved_to_the_parks_zone(write):
+    stamps = ["2024-03-31T22:00:00Z", "2024-03-31 22:00"]
+    assert column(write, "date", stamps, zone=read_zone("africa/nairobi")) == [
+        "2024-04-01",
+        "2024-03-31",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "values"),
+    [
+        (["1 234,5", "1.234,5", "1,234.5", "1'234.5", "1.2345e3"], {}, [1234.5] * 5),
+        (["1,234", "2,5"], {}, [1.234, 2.5]),
+        (["1,234", "2.5"], {}, [1234, 2.5]),
+        (["1.234"], {}, [1.234]),
+        (["1,234"], {"separator": ";"}, [1.234]),
+        (["1,234"], {"decimal": "point"}, [1234]),
+        (["2 km", "0", "3.5km"], {}, [2, 0, 3.5]),
+    ],
+)
+def test_spellings_of_numbers(write, cells, options, values):
+    assert column(write, "effort", cells, **options) == values
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "message"),
+    [
+        ("effort", ["1", "-2"], r'log.csv, row 3, column "effort": "-2" is negative. Enter'),
+        ("effort", [""], "row 2.*is empty"),
+        ("effort", ["inf"], "not a number"),
+        ("effort", ["2 km", "500 m"], "not a number"),
+        ("effort", ["1,234"], "could be 1234.*--decimal"),
+        ("finds", ["NA"], "not a number"),
+        ("finds", ["1.5"], "not a whole number"),
+        ("location", ["7", "070", "07"], r'row 3.*"070".*2 rows at 2 unknown.*--skip-unknown'),
+        ("location", ["7", ""], "row 3.*is empty"),
+        ("date", ["03/04/2026"], "--date-order"),
+        ("date", ["13/04/2026", "04/13/2026"], "row 2.*row 3"),
+        ("date", ["2026-02-30"], "not a date"),
+        ("date", ["2026-02-03 25:00"], "time"),
+    ],
+)
+def test_bad_cells_are_named(write, name, cells, message):
+    with pytest.raises(InputError, match=message):
+        column(write, name, cells)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("date,location,effort,finds\n", "no rows"),
+        (CLEAN.replace("1.5", "1,5"), "row 2 has 5 cells"),
+        (CLEAN.replace("007", '"007'), "quotation mark"),
+        (CLEAN.replace("effort", "time spent"), "--effort"),
+        (
+            'Title\n\ndate,location,effort,finds,note\n2025-01-01,7,1,0,"a\nb"\n2025-01-01,7,x,0,',
+            "row 6",
+        ),
+        (np.random.default_rng(0).bytes(3000), "not a text table"),
+    ],
+    ids=range(7),
+)
+def test_bad_files_are_named(write, content, message):
+    with pytest.raises(InputError, match=message):
+        read(write("log.csv", content))
+
+
+def test_an_archive_is_judged_by_what_it_unpacks_to(tmp_path, monkeypatch):
+    with zipfile.ZipFile(path := tmp_path / "log.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("sheet.xml", bytes(200_000))
+    monkeypatch.setattr(sheets, "MAX_BYTES", 100_000)
+    with pytest.raises(InputError, match="the limit is"):
+        read(path)
+
+
+@pytest.mark.parametrize("name", ["plan.csv", "plan.xlsx"])
+def test_written_ids_stay_text_and_read_back(tmp_path, name):
+    ids = ["=1+1", "'a", "@x", "-5", "+a", "007", "7", 'a,"b"', "老虎", "{=A1}"]
+    writer = write_csv if name.endswith("csv") else write_xlsx
+    writer(path := tmp_path / name, {"location": ids, "effort": list(range(len(ids)))})
+    assert read_efforts(path, ids, id_name="id", dialect=Dialect()).tolist() == list(
+        range(len(ids))
+    )
+    if writer is write_csv:
+        cells = [row[0] for row in csv.reader(path.read_text("utf-8-sig").splitlines())]
+        assert [cell for cell in cells if cell[0] in "=+-@"] == ["-5"]
+    else:
+        assert b"<f" not in zipfile.ZipFile(path).read("xl/worksheets/sheet1.xml")

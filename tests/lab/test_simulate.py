@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+import rankedcucb as rc
+
+PROBLEM = rc.Problem([[1, 0], [0, 1]], budget=1, max_effort=1)  # Weights 1.2 and 0.4.
+
+
+def fixed(effort, seen=None):
+    class Fixed:
+        def __init__(self, problem):
+            pass
+
+        def plan(self):
+            return np.array(effort)
+
+        def observe(self, effort, finds):
+            if seen is not None:
+                seen.append(finds)
+
+    return Fixed
+
+
+def test_measures_by_hand_and_regret_follows_the_phase():
+    world = rc.World(PROBLEM, [[[0, 0.5], [0, 0.25]], [[0, 0], [0, 0.25]]])
+    run = rc.simulate(fixed([0, 1]), world, rounds=4)
+    assert run.objective == pytest.approx([0.1] * 4)
+    assert run.regret == pytest.approx([0.5, 0.5, 0, 0])
+    assert (run.reward[0], run.priority[0], run.kendall_tau[0]) == (0.25, -0.5, -1)
+    assert run.benefit[0].tolist() == [0, 0.5]
+
+
+@pytest.mark.parametrize("reward", ["detection", "count"])
+def test_all_policies_meet_the_same_luck(reward):
+    world = rc.World(
+        rc.Problem([[1], [1]], budget=2, max_effort=1, reward=reward), [[0, 0.4]] * 2, 1.0
+    )
+    alone, both = [], []
+    rc.simulate(fixed([1, 0], alone), world, rounds=2000)
+    rc.simulate(fixed([1, 1], both), world, rounds=2000)
+    assert (np.array(alone)[:, 0] == np.array(both)[:, 0]).all()
+    assert np.mean(both) == pytest.approx(0.4, abs=0.04)
+
+
+@pytest.mark.parametrize("effort", [[1, 1], [0.5, 0], [2, 0]])
+def test_a_policy_cannot_cheat(effort):
+    with pytest.raises(rc.InputError, match="breaks the rules"):
+        rc.simulate(fixed(effort), rc.World(PROBLEM, [[0, 1]] * 2), rounds=1)
+
+
+@pytest.mark.parametrize("scenario", rc.scenarios.SCENARIOS)
+def test_scenarios_take_sizes_and_have_an_optimum(scenario):
+    options = {"locations": 23, "groups": 3, "budget": 11, "rounds": 6, "priority": "lift"}
+    best, chance = (rc.simulate(name, scenario, **options) for name in ("optimum", "random"))
+    assert not best.regret.any() and best.benefit.shape == (6, 3)
+    assert chance.objective + chance.regret == pytest.approx(best.objective)
+    assert (chance.regret > 0).all()
+
+
+def test_backtest_finds_a_signal_only_where_there_is_one():
+    rng = np.random.default_rng(0)
+    problem = rc.Problem(np.ones((50, 1)), budget=50, reward="count")
+    effort = rng.integers(0, 4, (20, 50)).astype(float)
+    real = rc.backtest(problem, effort, rng.poisson(effort * np.r_[[2] * 10, [0.2] * 40]))
+    assert real.periods == 17 and real.against["overall_rate"].verdict == "better than"
+    assert real.top_fifth_rate == pytest.approx(2, rel=0.2) and real.rest_rate < 0.3
+    noise = rc.backtest(problem, effort, rng.poisson(effort * 0.5))
+    assert noise.against["overall_rate"].verdict != "better than"
+    assert noise.top_fifth_rate == pytest.approx(noise.rest_rate, rel=0.3)
+    short = rc.backtest(problem, effort[:5], effort[:5])
+    assert not short.enough_history and "too short" in short.summary[0]
