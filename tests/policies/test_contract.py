@@ -6,7 +6,9 @@ import pytest
 import rankedcucb as rc
 from rankedcucb.policies import POLICIES, policy_named
 
-pytestmark = pytest.mark.parametrize("make", [policy_named(n) for n in POLICIES], ids=list(POLICIES))
+pytestmark = pytest.mark.parametrize(
+    "make", [policy_named(n) for n in POLICIES], ids=list(POLICIES)
+)
 DENSITY = [[3, 1], [2, 2], [1, 3], [2, 1]]
 
 

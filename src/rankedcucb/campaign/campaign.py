@@ -1,6 +1,6 @@
 """What can be done with a campaign. The commands and the app are views over this class."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,13 +9,12 @@ import numpy as np
 
 from ..errors import InputError, examples, plural
 from ..files.dialect import Dialect
-from ..files.ids import match_ids
-from ..files.locations import read_locations
-from ..files.log import RECORD, Log, read_efforts, read_log
+from ..files.log import Log, read_efforts, read_log
+from ..files.records import RECORD
 from . import store
 from .intake import Receipt, check_periods, take_in
 from .ledger import Ledger
-from .park import Park
+from .park_files import read_park
 from .settings import Settings
 from .sources import check_output, source_part
 from .state import State
@@ -48,41 +47,54 @@ class Campaign:
             pass
 
     @classmethod
-    def create(cls, path: File, locations: File, **settings: Any) -> "Campaign":
-        """Start a campaign from a file of locations. `rank` and `budget` are required."""
-        dialect = _dialect(settings)
+    def create(
+        cls,
+        path: File,
+        locations: File,
+        *,
+        map: File | None = None,
+        map_id: str | None = None,
+        **settings: Any,
+    ) -> "Campaign":
+        """Start a campaign from a table or map of locations. `rank` and `budget` are required."""
+        dialect, sources = _dialect(settings), _paths(locations) + _paths(map)
         with store.creating(Path(path)) as new:
             chosen = Settings().changed(settings)
-            park, notes = _read_park(Path(locations), chosen, dialect)
+            park, notes = read_park(locations, map, map_id, chosen, dialect)
             state = State(chosen, park, park.ids, Ledger(np.empty(0, RECORD), np.empty(0, int)))
             _save(
                 new,
                 "init",
                 f"Created with {plural(len(park.ids), 'location')}",
                 state,
-                Path(locations),
+                sources,
                 park.ids,
             )
         campaign = cls(path)
         campaign.notes = notes
         return campaign
 
-    def set(self, locations: File | None = None, **settings: Any) -> Receipt:
+    def set(
+        self,
+        locations: File | None = None,
+        *,
+        map: File | None = None,
+        map_id: str | None = None,
+        **settings: Any,
+    ) -> Receipt:
         """Change settings. A new file of `locations` adds, updates and retires; history stays."""
-        dialect = _dialect(settings)
+        dialect, sources = _dialect(settings), _paths(locations) + _paths(map)
         with store.writing(self.path) as file:
             before = State.load(file)
             chosen = before.settings.changed(settings)
             old, new = before.settings.stored(), chosen.stored()
             done = [name for name in new if new[name] != old[name]]
-            park, notes = before.park, list[str]()
-            if locations is not None:
-                park, notes = _read_park(Path(locations), chosen, dialect, before)
-            elif "id" in done:
+            if "id" in done and locations is None:
                 raise InputError("--id describes a file of locations. Give --locations too.", "id")
+            park, notes = read_park(locations, map, map_id, chosen, dialect, before)
             known = set(before.all_ids)
             added = [name for name in park.ids if name not in known]
-            moved = locations is not None and park.parts() != before.park.parts()
+            moved = bool(sources) and park.parts() != before.park.parts()
             if not done and not moved:
                 return Receipt(
                     "Nothing changed: the campaign is already set that way.", notes, False
@@ -94,9 +106,7 @@ class Campaign:
             state = State(chosen, park, before.all_ids + added, before.ledger)
             check_periods(Log(state.ledger.records), state)
             summary = f"Set {', '.join(done)}"
-            _save(
-                file, "set", summary, state, Path(locations) if locations and moved else None, added
-            )
+            _save(file, "set", summary, state, sources * moved, added)
         return Receipt(f"{summary}.", notes)
 
     def record(
@@ -107,6 +117,7 @@ class Campaign:
         add: bool = False,
         complete: bool = False,
         dry_run: bool = False,
+        timezone: str | None = None,
         **options: Any,
     ) -> Receipt:
         """Add a patrol log. `options` are location, effort, finds, date, period, skip_unknown."""
@@ -115,7 +126,7 @@ class Campaign:
             state = State.load(file)
             read = read_log(
                 Path(log), state.all_ids, id_name=state.park.locations.id_name,
-                zone=state.settings.zone, dialect=dialect, **options,
+                zone=state.settings.changed({"timezone": timezone}).zone, dialect=dialect, **options,
             )  # fmt: skip
             finds = read.records["finds"]
             doubt = None
@@ -127,6 +138,30 @@ class Campaign:
                     "complete",
                 )
             return take_in(file, state, read, [Path(log)], replace, add, dry_run, doubt)
+
+    def record_tracks(
+        self,
+        tracks: File | Sequence[File] = (),
+        events: File | Sequence[File] = (),
+        *,
+        replace: bool = False,
+        add: bool = False,
+        dry_run: bool = False,
+        **options: Any,
+    ) -> Receipt:
+        """Add kilometres from tracks, and finds from events. `options` are those of `record`."""
+        from .fieldwork import read_fieldwork
+
+        dialect, tracks, events = _dialect(options), _paths(tracks), _paths(events)
+        if not tracks and not events:
+            raise InputError("Name a log, or --tracks and --events.", "tracks")
+        with store.writing(self.path) as file:
+            state = State.load(file)
+            work = read_fieldwork(state, file.parts("marks"), tracks, events, dialect, **options)
+            sources = list(dict.fromkeys(tracks + events))
+            return take_in(
+                file, state, work.log, sources, replace, add, dry_run, None, work.unseen, work.marks
+            )
 
     def undo(self) -> Receipt:
         """Take back the last `record` or `set`."""
@@ -199,28 +234,14 @@ class Campaign:
         return backtest(state.problem, effort, finds, periods)
 
 
+def _paths(files: File | Sequence[File] | None) -> list[Path]:
+    listed = [files] if isinstance(files, str | PathLike) else files or ()
+    return list(dict.fromkeys(map(Path, listed)))
+
+
 def _dialect(options: dict[str, Any]) -> Dialect:
     """Take the options that describe a file out of `options`."""
     return Dialect(**{name: options.pop(name, None) for name in Dialect.__annotations__})
-
-
-def _read_park(
-    path: Path, settings: Settings, dialect: Dialect, before: State | None = None
-) -> tuple[Park, list[str]]:
-    locations, notes = read_locations(
-        path, settings.id, settings.groups + settings.features, dialect
-    )
-    if before is not None:
-        # A spreadsheet may have made "7" into "7.0". That is still the same place.
-        taken, known = set(locations.ids), before.all_ids
-        renamed = {
-            name: known[at]
-            for name, at in zip(locations.ids, match_ids(locations.ids, known), strict=True)
-            if at >= 0 and known[at] not in taken
-        }
-        if len(set(renamed.values())) == len(renamed) > 0:
-            locations = replace(locations, ids=[renamed.get(name, name) for name in locations.ids])
-    return Park(locations), notes
 
 
 def _save(
@@ -228,10 +249,12 @@ def _save(
     kind: str,
     summary: str,
     state: State,
-    source: Path | None,
+    sources: list[Path],
     new_ids: list[str],
 ) -> None:
-    """Store new settings; and new locations, if there is a `source` that they came from."""
+    """Store new settings; and new locations, if there are `sources` that they came from."""
     state.problem  # noqa: B018  Building it checks the settings against the locations.
-    parts = {} if source is None else state.park.parts() | source_part([source])
+    if state.settings.crs:
+        state.park.places(state.settings)
+    parts = state.park.parts() | source_part(sources) if sources else {}
     file.add(kind, summary, state.settings.stored(), state.totals(), parts, new_ids)

@@ -9,6 +9,7 @@ from ..errors import InputError, amount, plural
 from ..files.dates import date_of
 from ..files.log import Log
 from . import store
+from .ledger import Merge
 from .sources import source_part
 from .state import State
 
@@ -49,13 +50,22 @@ def take_in(
     add: bool,
     dry_run: bool,
     doubt: InputError | None = None,
+    unseen: np.ndarray | None = None,
+    marks: bytes = b"",
 ) -> Receipt:
-    """Merge `log` into the ledger. `doubt` is raised only if the log brings something new."""
+    """Merge `log` into the ledger. `doubt` is raised only if the log brings something new.
+
+    A log that is known to overlap an earlier one adds just its `unseen` part, with no questions.
+    """
     if overwrite and add:
         raise InputError("Give --replace or --add, but not both.", "replace")
     check_periods(log, state)
     source = sources[0].name + f" and {plural(len(sources) - 1, 'other file')}" * (len(sources) > 1)
-    merge = state.ledger.merge(log.records, state.all_ids, overwrite, add)
+    merge = state.ledger.merge(
+        log.records, state.all_ids, overwrite, add or unseen is not None and not overwrite
+    )
+    if unseen is not None and not overwrite and len(merge.added):
+        merge = Merge(unseen, merge.removed, 0, 0)
     notes = list(log.notes)
     if not len(merge.added):
         return Receipt(
@@ -97,6 +107,10 @@ def take_in(
     ):
         notes += [note] * (count > 0)
     if not dry_run:
-        parts = {"records": merge.added.tobytes(), "removed": merge.removed.astype("<i8").tobytes()}
+        parts = {
+            "records": merge.added.tobytes(),
+            "removed": merge.removed.astype("<i8").tobytes(),
+            "marks": marks,
+        }
         file.add("record", summary, state.settings.stored(), totals, parts | source_part(sources))
     return Receipt(f"{summary}.", notes)

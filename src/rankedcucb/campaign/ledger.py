@@ -7,11 +7,9 @@ import numpy as np
 
 from ..errors import InputError, amount, plural
 from ..files.dates import date_of
-from ..files.log import RECORD
+from ..files.records import MEASURES, RECORD, record_keys, stamps, summed
 from .periods import Calendar
 from .store import Store
-
-MEASURES = ("effort", "finds")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +46,8 @@ class Ledger:
     def merge(self, rows: np.ndarray, ids: list[str], replace: bool, add: bool) -> Merge:
         """Set an import's rows against what is held. Effort and finds are judged apart."""
         new, held = summed(rows), self.records
+        if not len(new):
+            return Merge(new, np.empty(0, int), 0, 0)
         if (inner := _overlaps(new[1:], new[:-1], pairwise=True)).any():
             k = int(inner.argmax())
             raise InputError(
@@ -65,9 +65,9 @@ class Ledger:
             same[measure] = _equals(new, summed(parts), measure)
             if not replace:  # A file that was added on top of another is known when it comes again.
                 same[measure] |= _equals(new, parts, measure)
-            same[measure] &= ~_overlaps(new, parts[~np.isin(_key(parts), _key(new))]) | (
-                not replace
-            )
+            same[measure] &= ~_overlaps(
+                new, parts[~np.isin(record_keys(parts), record_keys(new))]
+            ) | (not replace)
             differs[measure] = given & ~same[measure] & _overlaps(new, parts)
         clash = differs["effort"] | differs["finds"]
         if clash.any() and not (replace or add):
@@ -118,18 +118,6 @@ class Ledger:
         }
 
 
-def summed(rows: np.ndarray) -> np.ndarray:
-    """One record for each location and date, in that order."""
-    _, first, group = np.unique(_key(rows), return_index=True, return_inverse=True)
-    totals = rows[first]
-    for measure in MEASURES:
-        given = np.bincount(group, np.isfinite(rows[measure])) > 0
-        totals[measure] = np.where(
-            given, np.bincount(group, np.nan_to_num(rows[measure])).round(9), np.nan
-        )
-    return totals
-
-
 def _numbered(periods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As `np.unique` with the inverse, but without a sort."""
     start = periods.min(initial=0)
@@ -137,19 +125,10 @@ def _numbered(periods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(present) + start, (present.cumsum() - 1)[periods - start]
 
 
-def _stamp(rows: np.ndarray, day: str) -> np.ndarray:
-    """A number that sorts by location, then by day. Days since 1970 need 18 bits, with a sign."""
-    return (rows["location"].astype(np.int64) << 18) + rows[day] + (1 << 17)
-
-
-def _key(rows: np.ndarray) -> np.ndarray:
-    return (_stamp(rows, "first") << 10) + (rows["last"] - rows["first"])
-
-
 def _overlaps(rows: np.ndarray, others: np.ndarray, pairwise: bool = False) -> np.ndarray:
     """Does each row share its location and a day with any of the others, or with its own other?"""
-    first, last = _stamp(rows, "first"), _stamp(rows, "last")
-    starts, ends = _stamp(others, "first"), _stamp(others, "last")
+    first, last = stamps(rows, "first"), stamps(rows, "last")
+    starts, ends = stamps(others, "first"), stamps(others, "last")
     if pairwise:
         return (starts <= last) & (first <= ends)
     return np.searchsorted(np.sort(starts), last, "right") > np.searchsorted(np.sort(ends), first)
@@ -157,7 +136,7 @@ def _overlaps(rows: np.ndarray, others: np.ndarray, pairwise: bool = False) -> n
 
 def _equals(new: np.ndarray, held: np.ndarray, measure: str) -> np.ndarray:
     """Is each of `new`, which is sorted, matched in location, date and amount by one of `held`?"""
-    result, keys, wanted = np.zeros(len(new), bool), _key(new), _key(held)
+    result, keys, wanted = np.zeros(len(new), bool), record_keys(new), record_keys(held)
     at = np.searchsorted(keys, wanted).clip(max=len(new) - 1)
     close = np.isclose(new[measure][at], held[measure], rtol=1e-9, atol=1e-6)
     result[at[(keys[at] == wanted) & close]] = True

@@ -11,6 +11,7 @@ from ..files.column import distinct, plain
 from ..files.header import key
 from ..files.ids import clean_id, match_ids
 from ..files.locations import Locations, on_a_plane
+from ..files.map import Map
 from ..files.numbers import read_numbers
 from ..model.problem import Problem
 from .settings import Settings
@@ -21,6 +22,7 @@ class Park:
     """The locations in use. Columns are read when first needed, and then kept."""
 
     locations: Locations
+    map: Map | None = None
 
     @property
     def ids(self) -> list[str]:
@@ -28,7 +30,10 @@ class Park:
 
     def parts(self) -> dict[str, bytes]:
         """What the campaign file keeps of it."""
-        return {"locations": self.locations.to_bytes()}
+        return {
+            "locations": self.locations.to_bytes(),
+            "map": self.map.to_bytes() if self.map else b"",
+        }
 
     def problem(self, settings: Settings) -> Problem:
         settings = settings.resolved()
@@ -77,11 +82,32 @@ class Park:
             max_loss=settings.max_loss,
         )
 
+    def places(self, settings: Settings) -> Map | None:
+        """Where the locations are on Earth, if that is known."""
+        if self.map is not None:
+            return self.map
+        xy, degrees = self.positions(settings)
+        if xy is None or not (degrees or settings.crs):
+            return None
+        if not degrees:
+            from ..files.gis.crs import read_crs, to_degrees
+
+            xy = np.column_stack(to_degrees(xy[:, 0], xy[:, 1], read_crs(str(settings.crs))))
+            if not (np.abs(xy) <= [360, 90]).all():
+                raise InputError(f"The coordinates do not fit the system {settings.crs}.", "crs")
+        return Map(xy.round(7).tolist())
+
     def planar(self, settings: Settings) -> np.ndarray | None:
-        xy, degrees = self._once(
+        """Positions from which to tell neighbours."""
+        if self.map is not None and settings.coords is None:
+            return on_a_plane(np.array(self.map.points))
+        xy, degrees = self.positions(settings)
+        return on_a_plane(xy) if degrees else xy
+
+    def positions(self, settings: Settings) -> tuple[Any, bool]:
+        return self._once(
             ("coords", str(settings.coords)), self.locations.positions, settings.coords
         )
-        return on_a_plane(xy) if degrees else xy
 
     def sectors(self, settings: Settings) -> list[str] | None:
         """Each location's sector. "North" and "north " are one, under its commonest spelling."""

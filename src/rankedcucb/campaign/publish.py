@@ -3,17 +3,61 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ..errors import InputError
+import numpy as np
+
+from ..errors import InputError, plural
+from ..files.exports import MAP_WRITERS, slug
 from ..files.output import write_csv, write_xlsx
 from .plan import Plan
 
-TABLES = {".csv": write_csv, ".xlsx": write_xlsx}
+TABLE_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx}
+FORMATS = (*TABLE_WRITERS, *MAP_WRITERS)
+MANY_WAYPOINTS = 500
 
 
 def publish(plan: Plan, path: Path, check: Callable[[Path], None]) -> list[str]:
     """Write the files, once `check` has passed each of their names, and say what was written."""
     check(path)
-    if path.suffix.lower() not in TABLES:
-        raise InputError(f"{path.name} must end in {' or '.join(TABLES)}.", "out")
-    TABLES[path.suffix.lower()](path, plan.columns())
-    return [f"Wrote {path}."]
+    suffix, columns = path.suffix.lower(), plan.columns()
+    if suffix not in FORMATS:
+        raise InputError(f"{path.name} must end in one of {', '.join(FORMATS)}.", "out")
+    if suffix in TABLE_WRITERS:
+        TABLE_WRITERS[suffix](path, columns)
+        return [f"Wrote {path}."]
+    places = plan.state.park.places(plan.settings)
+    if places is None:
+        raise InputError(
+            f"A {suffix} file needs to know where the locations are. Give the campaign --coords "
+            "lon,lat, or --coords x,y with --crs, or --map, with set.",
+            "out",
+        )
+
+    # GIS programs get every location. Google Earth and GPS units get the targets.
+    files = {path: np.arange(len(plan.targets if suffix in (".kml", ".gpx") else plan.order))}
+    rules = plan.problem.rules
+    if suffix == ".gpx":
+        columns["rank"] = list(range(1, len(plan.order) + 1))
+        if rules.sectors:
+            names = [slug(sector)[:40].lower() for sector in rules.sectors]
+            if "" in names or len(set(names)) < len(names):
+                names = [f"{k + 1}-{name}".rstrip("-") for k, name in enumerate(names)]
+            files = {
+                path.with_stem(f"{path.stem}-{name}"): np.flatnonzero(
+                    rules.sector[plan.targets] == k
+                )
+                for k, name in enumerate(names)
+            }
+    for target in files:
+        check(target)
+    notes = []
+    for target, rows in files.items():
+        part = {name: [cells[k] for k in rows] for name, cells in columns.items()}
+        MAP_WRITERS[suffix](target, part, places.select(plan.order[rows]))
+        notes.append(
+            f"Wrote {target}, with {plural(len(rows), 'waypoint' if suffix == '.gpx' else 'location')}."
+        )
+        if suffix == ".gpx" and len(rows) > MANY_WAYPOINTS:
+            notes.append(
+                f"Older GPS units hold only {MANY_WAYPOINTS} waypoints. --max-sites limits them."
+            )
+    return notes

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..files.dates import day_of
 from ..files.locations import Locations
+from ..files.map import Map
 from ..model.problem import Problem
 from .ledger import Ledger
 from .park import Park
@@ -28,7 +29,9 @@ class State:
     def load(cls, store: Store) -> "State":
         locations = Locations.from_bytes(store.parts("locations", newest=True)[0])
         settings = Settings(**store.latest().settings)
-        return cls(settings, Park(locations), store.ids(), Ledger.load(store))
+        (drawn,) = store.parts("map", newest=True)
+        park = Park(locations, Map.from_bytes(drawn) if drawn else None)
+        return cls(settings, park, store.ids(), Ledger.load(store))
 
     @cached_property
     def problem(self) -> Problem:

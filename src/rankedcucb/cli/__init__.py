@@ -3,13 +3,13 @@
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, Parameter
 
 from .. import __version__
 from ..errors import InputError
-from . import cycle, demo, study
+from . import cycle, demo, inputs, study
 from .show import tell
 
 app = App(
@@ -20,7 +20,11 @@ app = App(
     default_parameter=Parameter(negative=(), show_default=False),
     result_action="return_none",
 )
-for position, command in enumerate([*demo.COMMANDS, *cycle.COMMANDS, *study.COMMANDS]):
+COMMANDS: list[Callable[..., None]] = [
+    demo.demo, inputs.grid, cycle.init, inputs.record, cycle.plan, cycle.status, cycle.set_,
+    cycle.undo, study.score, study.backtest, study.simulate,
+]  # fmt: skip
+for position, command in enumerate(COMMANDS):
     app.command(command, name=command.__name__.rstrip("_"), sort_key=position)
 
 

@@ -1,40 +1,36 @@
-"""The monthly cycle: init, record, plan, and looking after the campaign."""
+"""The monthly cycle: init, plan, and looking after the campaign."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from cyclopts import Parameter
-
-from ..campaign.options import Options, PlanOptions
 from ..errors import InputError, amount, plural
-from ..files.dialect import Dialect
 from . import show
-
-Settings = Annotated[Options, Parameter(name="*", group="Settings")]
-ForOnePlan = Annotated[PlanOptions, Parameter(name="*", group="Settings for this plan only")]
-Reading = Annotated[Dialect, Parameter(name="*", group="For files that can be read two ways")]
-NO_OPTIONS, NO_PLAN_OPTIONS, PLAIN = Options(), PlanOptions(), Dialect()
-
-
-def opened(path: Path) -> Any:
-    from ..campaign.campaign import Campaign
-
-    return Campaign(path)
+from .common import NO_OPTIONS, NO_PLAN_OPTIONS, PLAIN, ForOnePlan, Reading, Settings, opened
 
 
 def init(
-    campaign: Path, /, *, locations: Path, settings: Settings = NO_OPTIONS, dialect: Reading = PLAIN
+    campaign: Path,
+    /,
+    *,
+    locations: Path,
+    map: Path | None = None,
+    map_id: str | None = None,
+    settings: Settings = NO_OPTIONS,
+    dialect: Reading = PLAIN,
 ) -> None:
     """Start a campaign from a file of locations. It needs --rank and --budget.
 
     Args:
         campaign: The file to create.
-        locations: A table with a row for each location: its id, and a column for each group.
+        locations: A table or map with a row for each location: its id, and a column for each group.
+        map: The shapes of the locations, if they come in a table.
+        map_id: The field of the map that holds their ids.
     """
     from ..campaign.campaign import Campaign
 
-    created = Campaign.create(campaign, locations, **vars(settings), **vars(dialect))
+    created = Campaign.create(
+        campaign, locations, map=map, map_id=map_id, **vars(settings), **vars(dialect)
+    )
     state = created.state()
     problem = state.problem
     show.say(f"Created {campaign} with {plural(len(problem), 'location')}.", *created.notes, "")
@@ -42,8 +38,8 @@ def init(
         ["Group", "Rank", f"Coefficient ({problem.priority})"],
         zip(
             problem.groups,
-            map(amount, problem.ranks),
-            map("{:+.3f}".format, problem.coefficients),
+            [amount(rank) for rank in problem.ranks],
+            [f"{c:+.3f}" for c in problem.coefficients],
             strict=True,
         ),
     )
@@ -51,45 +47,6 @@ def init(
         f"Each {state.settings.every}: a budget of {amount(problem.budget)}, in steps of "
         f"{amount(problem.step)}, and at most {amount(problem.max_effort)} for a location."
     )
-
-
-def record(
-    campaign: Path,
-    log: Path,
-    /,
-    *,
-    location: str | None = None,
-    effort: str | None = None,
-    finds: str | None = None,
-    date: str | None = None,
-    period: str | None = None,
-    skip_unknown: bool = False,
-    replace: bool = False,
-    add: bool = False,
-    complete: bool = False,
-    dialect: Reading = PLAIN,
-) -> None:
-    """Add what was done and found. Records that are already held are skipped.
-
-    Args:
-        campaign: The campaign file.
-        log: A table of visits, empty ones too. Columns with plain names need no option.
-        location: The column of location ids.
-        effort: The column of effort spent.
-        finds: The column of numbers found, or of yes and no.
-        date: The column of dates.
-        period: One date or period for the whole file, such as 2026-03.
-        skip_unknown: Leave out rows at locations that the campaign does not have.
-        replace: Where the campaign holds something different, the file corrects it.
-        add: Where the campaign holds something different, the file is further work.
-        complete: Every visit is in the log, although all of them have finds.
-    """
-    show.receipt(
-        opened(campaign).record(
-            log, location=location, effort=effort, finds=finds, date=date, period=period,
-            skip_unknown=skip_unknown, replace=replace, add=add, complete=complete, **vars(dialect),
-        )
-    )  # fmt: skip
 
 
 def plan(
@@ -160,6 +117,8 @@ def set_(
     /,
     *,
     locations: Path | None = None,
+    map: Path | None = None,
+    map_id: str | None = None,
     settings: Settings = NO_OPTIONS,
     dialect: Reading = PLAIN,
 ) -> None:
@@ -167,11 +126,15 @@ def set_(
 
     Args:
         campaign: The campaign file.
-        locations: A new file of locations. Those that it lacks are retired, and keep their history.
+        locations: A new file of locations. Those it lacks are retired, and keep their history.
+        map: New shapes for the locations.
+        map_id: The field of the map that holds their ids.
     """
-    if locations is None and settings == NO_OPTIONS:
+    if locations is map is None and settings == NO_OPTIONS:
         raise InputError("Name a setting to change, such as --budget 500. --help lists them.")
-    show.receipt(opened(campaign).set(locations, **vars(settings), **vars(dialect)))
+    show.receipt(
+        opened(campaign).set(locations, map=map, map_id=map_id, **vars(settings), **vars(dialect))
+    )
 
 
 def undo(campaign: Path, /) -> None:
@@ -190,6 +153,3 @@ def _typed(value: Any) -> str:
     if isinstance(value, list):
         return ",".join(value)
     return value if isinstance(value, str) else f"{value:.12g}"
-
-
-COMMANDS: list[Callable[..., None]] = [init, record, plan, status, set_, undo]

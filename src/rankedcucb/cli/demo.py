@@ -1,7 +1,6 @@
 """The whole cycle on a synthetic park."""
 
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 
 from . import show
@@ -52,6 +51,3 @@ def demo(*, out: Path = Path("demo")) -> None:
         rows.append([label, f"{regret:.0f}", f"{earned / (earned + regret):.0%}"])
     show.table(["Policy", "Regret", "Share of the optimum"], rows)
     show.say(f"To use your own park, copy the layout of {cells} and {log}.")
-
-
-COMMANDS: list[Callable[..., None]] = [demo]

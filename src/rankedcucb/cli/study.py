@@ -1,13 +1,12 @@
 """Commands that weigh things up: score, backtest and simulate."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, amount, figure
 from . import show
-from .cycle import PLAIN, Reading, opened
+from .common import PLAIN, Reading, opened
 
 if TYPE_CHECKING:
     from ..lab.results import Results
@@ -163,6 +162,3 @@ def summary(results: "Results") -> None:
             for row in results.summary
         ),
     )
-
-
-COMMANDS: list[Callable[..., None]] = [score, backtest, simulate]

@@ -14,13 +14,10 @@ from .dialect import Dialect
 from .header import key
 from .ids import ID_NAMES, read_ids
 from .numbers import read_numbers
+from .records import RECORD
 from .table import Table
 from .zones import local_days
 
-RECORD = np.dtype(
-    [("location", "<i4"), ("first", "<i4"), ("last", "<i4"), ("effort", "<f8"), ("finds", "<f8")]
-)
-"""What happened at a location between two days, both included. NaN is "not recorded"."""
 EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections", "visits")
 FINDS_NAMES = ("finds", "found", "snares", "detections", "violations", "count")
 DATE_NAMES = ("date", "day", "month", "period", "week", "patrol date", "datetime", "timestamp")
@@ -89,12 +86,7 @@ def read_log(
     records["effort"] = read_numbers(
         columns[effort], "Enter the effort spent, or 0 if nobody went."
     )
-    records["finds"] = read_numbers(
-        columns[finds], "Enter how many were found, or 0 if none.", yes_no=True
-    )
-    columns[finds].refuse(
-        records["finds"] % 1 > 0, "is not a whole number. Enter how many were found."
-    )
+    records["finds"] = read_finds(columns[finds])
     if date is None:
         records["first"], records["last"] = read_span(str(period), "period")
     else:
@@ -120,6 +112,12 @@ def read_efforts(
     where = read_ids(columns[location], ids)
     columns[location].refuse(where < 0, "is not a location in use in this campaign.")
     return np.bincount(where, read_numbers(columns[effort], "Enter the effort, or 0."), len(ids))
+
+
+def read_finds(column: Column) -> np.ndarray:
+    finds = read_numbers(column, "Enter how many were found, or 0 if none.", yes_no=True)
+    column.refuse(finds % 1 > 0, "is not a whole number. Enter how many were found.")
+    return finds
 
 
 def _location_column(table: Table, name: str | None, id_name: str) -> str:

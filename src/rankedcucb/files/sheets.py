@@ -98,7 +98,12 @@ def _workbook(path: Path) -> list[Sheet]:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            grids = {n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(skip_empty_area=False) for n in names}
+            grids = {
+                n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
+                for n in names
+            }
     except CalamineError as error:
         raise InputError(f"{path.name} is not a workbook that can be read: {error}.") from None
     return [Sheet(partial(_typed_rows, grid), name) for name, grid in grids.items()]

@@ -16,15 +16,15 @@ def numbers(
         array = np.asarray(values, dtype=float, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold only numbers: {error}.", name) from None
-    if array.shape != shape and (
-        array.ndim != len(shape)
-        or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True))
-    ):
+    fits = array.ndim == len(shape)
+    for want, got in zip(shape, array.shape, strict=False):
+        fits &= want is None or want == got
+    if not fits:
         wanted = f"have shape {str(shape).replace('None', 'any')}" if shape else "be one number"
         raise InputError(f"{name} must {wanted}, but has shape {array.shape}.", name)
-    lowest = -np.finfo(float).max if signed else 0.0
-    if array.size and not (array.min() >= lowest and array.max() < np.inf):
-        place = np.argwhere(~((array >= lowest) & (array < np.inf)))[0].tolist()
+    good = np.isfinite(array) if signed else (array >= 0) & (array < np.inf)
+    if np.count_nonzero(good) < array.size:
+        place = np.argwhere(~good)[0].tolist()
         raise InputError(
             f"{name}{place or ''} is {array[tuple(place)]:g}. "
             f"It must be a finite number{'' if signed else ', 0 or more'}.",

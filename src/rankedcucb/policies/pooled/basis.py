@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 MAX_BUMPS = 512
 PER = 5
+LEAST = 8
 WIDTH = 1.6
 EXTRA = 0.03
 
@@ -32,7 +33,7 @@ class Basis:
                 blocks.append((_bumps(scores, _spread_out(scores, min(40, n // 8 + 1))), EXTRA))
         if coords is not None:
             centres = _spread_out(
-                coords - coords.mean(axis=0), int(np.clip(n // PER, 8, MAX_BUMPS))
+                coords - coords.mean(axis=0), int(np.clip(n // PER, LEAST, MAX_BUMPS))
             )
             while len(centres) >= 4:
                 blocks.append((_bumps(coords - coords.mean(axis=0), centres), 0.1))

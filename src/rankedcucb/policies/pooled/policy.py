@@ -15,7 +15,7 @@ from .prior import Prior, fit_prior
 
 BOLDNESS = 0.65
 HORIZON = 1.0
-BASE = 12
+BASE = 0
 EX = 1
 SC = 0.5
 _THREADS = ThreadpoolController()

@@ -13,6 +13,8 @@ from .history import Tally
 
 RATES = 48
 ODD_SHARE = 0.01
+ST = np.inf
+OC = 1
 MAX_SWEEPS = 8
 SAMPLE = 2_000  # locations that suffice to learn what all of them share
 
@@ -114,7 +116,7 @@ def _over_shapes(
 
 def _shape_weights(family: Family, tally: Tally, log_prior: np.ndarray) -> np.ndarray:
     """Average over "nearly all share shape k", for each k, and a free mixture."""
-    joint = normalised(family.log_likelihood(family.tempered(tally)) + log_prior[:, None], (1, 2))
+    joint = normalised(family.log_likelihood(family.tempered(tally, ST)) + log_prior[:, None], (1, 2))
     evidence = joint.sum(axis=2, dtype=float)
     free = SHAPE_PRIOR
     for _ in range(25):
@@ -123,7 +125,7 @@ def _shape_weights(family: Family, tally: Tally, log_prior: np.ndarray) -> np.nd
     stories = np.r_[0.98 * np.eye(len(free)) + 0.02 * SHAPE_PRIOR, free[None]]
     # The mixture was fitted to this very evidence, so it pays for how far it had to move.
     moved = free @ np.log(free / SHAPE_PRIOR)
-    cost = 1.5 + moved * np.log(2 + len(evidence))
+    cost = 1.5 + OC * moved * np.log(2 + len(evidence))
     belief = normalised(
         np.log(evidence @ stories.T).sum(axis=0) + np.r_[np.log(SHAPE_PRIOR), -cost]
     )

@@ -1,0 +1,1 @@
+"""Speed beside the fastest peers, as ratios in one run. All inputs are synthetic."""

@@ -1,0 +1,15 @@
+"""python -m benchmarks [name ...]"""
+
+import sys
+from importlib import import_module
+
+from . import measure
+
+NAMES = ("solver", "rules", "plan", "sweep", "tracks", "pages", "interfaces")
+
+print(f"Seed {measure.SEED} (set SEED to repeat it)")
+for name in sys.argv[1:] or NAMES:
+    print(f"\n## {name}", flush=True)
+    import_module(f".{name}", __package__).main()
+print(f"\nMissed: {'; '.join(measure.missed) or 'none'}")
+sys.exit(bool(measure.missed))

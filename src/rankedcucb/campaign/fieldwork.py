@@ -1,0 +1,97 @@
+"""Tracks and events, read against a campaign's shapes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..files.dates import read_span
+from ..files.dialect import Dialect
+from ..files.gis.events import read_events
+from ..files.gis.items import Items
+from ..files.gis.overlay import Overlay
+from ..files.gis.stamps import Reading
+from ..files.gis.tracks import read_tracks
+from ..files.log import Log
+from ..files.records import summed
+from ..files.zones import read_zone
+from ..model.checks import number
+from .state import State
+
+KILOMETRES = ("km", "kms", "kilometre", "kilometres", "kilometer", "kilometers")
+
+
+@dataclass(frozen=True, eq=False)
+class Fieldwork:
+    log: Log
+    unseen: np.ndarray | None
+    """If some steps or events were imported before: the records that the others make."""
+    marks: bytes
+
+
+def read_fieldwork(
+    state: State,
+    held: list[bytes],
+    tracks: list[Path],
+    events: list[Path],
+    dialect: Dialect,
+    *,
+    match: str | Sequence[str] | None = None,
+    finds: str | None = None,
+    no_finds: bool = False,
+    track: str | None = None,
+    coords: str | None = None,
+    date: str | None = None,
+    period: str | None = None,
+    crs: str | None = None,
+    timezone: str | None = None,
+    max_gap: float = 5,
+    max_speed: float = 90,
+) -> Fieldwork:
+    """`held` are the marks of earlier imports. The options are those of `rankedcucb record`."""
+    settings, places = state.settings, state.park.map
+    if tracks and (settings.unit or "km").lower() not in KILOMETRES:
+        raise InputError(
+            f"Tracks give kilometres, but this campaign's effort is in {settings.unit}.", "tracks"
+        )
+    if tracks and not events and not no_finds:
+        raise InputError(
+            "Tracks alone would record that nothing was found. Add --events with what was found, "
+            "or say --no-finds if there really was nothing.",
+            "no_finds",
+        )
+    if places is None or not places.shapes:
+        raise InputError(
+            "Tracks and events need the locations' borders, and this campaign has none. Add them "
+            "with set --map areas.shp, or make cells with grid.",
+            "tracks",
+        )
+    if date and date[0].isdecimal() and not period:  # A date itself, not the name of a column.
+        date, period = None, date
+    if coords and len(coords.split(",")) != 2:
+        raise InputError(f'coords is "{coords}". Name two columns: lon,lat.', "coords")
+    reading = Reading(
+        Overlay(places.shapes), dialect, read_zone(timezone) if timezone else settings.zone, crs,
+        coords.split(",") if coords else None, date, read_span(period, "period") if period else None,
+    )  # fmt: skip
+    items, notes = Items(np.sort(np.frombuffer(b"".join(held), "<u8"))), []
+    if tracks:
+        limits = (
+            number("max_gap", max_gap, positive=True),
+            number("max_speed", max_speed, positive=True),
+        )
+        notes += read_tracks(tracks, reading, items, track, *limits)
+    if events:
+        terms = [match] if isinstance(match, str) else list(match or ())
+        notes += read_events(events, reading, items, terms, finds, no_finds)
+
+    def records(parts: list[np.ndarray]) -> np.ndarray:
+        rows = summed(np.concatenate(parts))
+        rows["location"] = state.numbers[rows["location"]]
+        return rows
+
+    marks = np.concatenate(items.marks).astype("<u8").tobytes()
+    log = Log(records(items.everything), notes + reading.notes)
+    return Fieldwork(log, records(items.fresh) if items.overlaps else None, marks)

@@ -1,0 +1,50 @@
+"""Coordinate systems. Inside the product, positions are longitude and latitude on WGS 84."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from pyproj import CRS, Geod, Transformer
+from pyproj.exceptions import CRSError
+
+from ...errors import InputError
+
+WGS84 = CRS.from_epsg(4326)
+
+
+def read_crs(text: str) -> CRS:
+    try:
+        return CRS.from_user_input(int(text) if text.isdecimal() else text)
+    except CRSError:
+        raise InputError(f'crs is "{text}". Give a code such as EPSG:32737.', "crs") from None
+
+
+def look_like_degrees(x: np.ndarray, y: np.ndarray) -> bool:
+    """A few wild values may be junk fixes. Most of them, and the unit is not degrees."""
+    return bool(np.count_nonzero((np.abs(x) > 360) | (np.abs(y) > 360)) <= len(x) / 2)
+
+
+def not_degrees(file: str) -> InputError:
+    return InputError(
+        f"{file}: the coordinates are not degrees, and the file does not say what they are. "
+        "Give their coordinate system, such as --crs EPSG:32737.",
+        "crs",
+    )
+
+
+def to_degrees(x: np.ndarray, y: np.ndarray, crs: CRS) -> tuple[np.ndarray, np.ndarray]:
+    return Transformer.from_crs(crs, WGS84, always_xy=True).transform(x, y)
+
+
+def reprojected(shapes: Any, source: CRS, target: CRS) -> Any:
+    if source == target:
+        return shapes
+    move = Transformer.from_crs(source, target, always_xy=True).transform
+    return shapely.transform(shapes, move, include_z=None, interleaved=False)
+
+
+def kilometres(
+    lon0: np.ndarray, lat0: np.ndarray, lon1: np.ndarray, lat1: np.ndarray
+) -> np.ndarray:
+    """Geodesic distances."""
+    return Geod(ellps="WGS84").inv(lon0, lat0, lon1, lat1)[2] / 1000

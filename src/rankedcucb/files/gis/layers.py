@@ -1,0 +1,122 @@
+"""Vector files: GeoJSON, Shapefile (zipped too) and GeoPackage."""
+
+import warnings
+import zipfile
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...errors import InputError, examples, needs_extra
+from ..dialect import Dialect
+from ..header import key
+from ..sheets import Sheet, as_text, check_size
+from ..table import Table
+from .crs import WGS84, look_like_degrees, not_degrees, read_crs, reprojected
+
+# GDAL goes by content, and some of its formats can point at other files or at the network.
+_SIGNATURES = {".shp": b"\x00\x00\x27\x0a", ".gpkg": b"SQLite format 3"}
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    file: str
+    shapes: np.ndarray
+    """In longitude and latitude. None where a feature has no geometry."""
+    table: Table
+    """The attributes. Row n is feature n − 1, as the header is row 1."""
+
+
+def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
+    """`crs` is used only if the file's own is missing, or is degrees and cannot be."""
+    with needs_extra("gis", "Reading maps"):
+        import pyogrio
+        from pyogrio.errors import DataLayerError, DataSourceError
+
+    check_size(path)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # GDAL's remarks on what it has put right
+            found = {
+                name: source
+                for source in _sources(path)
+                for name, kind in pyogrio.list_layers(source)
+                if kind
+            }
+            name = _chosen(path.name, list(found), dialect.sheet)
+            meta, numbers, geometry, fields = pyogrio.raw.read(
+                found[name], layer=name, datetime_as_string=True, return_fids=True
+            )
+    except (DataSourceError, DataLayerError, zipfile.BadZipFile):
+        raise InputError(
+            f"{path.name} cannot be read as a map. It may be damaged; a Shapefile needs its .shx "
+            "and .dbf files beside it."
+        ) from None
+    shapes = shapely.from_wkb(geometry, on_invalid="fix")
+    x, y = shapely.get_coordinates(shapes).T
+    if not len(x):
+        raise InputError(f"{path.name} has no shapes.")
+
+    own = read_crs(meta["crs"]) if meta["crs"] else None
+    if own is None or not (own.is_projected or (own.is_geographic and look_like_degrees(x, y))):
+        if crs is None and not look_like_degrees(x, y):
+            raise not_degrees(path.name)
+        own = WGS84 if crs is None else read_crs(crs)
+    if own.is_geographic and np.abs(y).max() > 90:
+        raise InputError(f"{path.name} has latitudes past 90°. Are longitude and latitude swapped?")
+    shapes = reprojected(shapes, own, WGS84)
+    if not np.isfinite(shapely.get_coordinates(shapes)).all():
+        raise InputError(f"{path.name} lies outside its coordinate system, {own.name}.", "crs")
+
+    columns = dict(zip(meta["fields"], fields, strict=True))
+    if "id" not in map(key, columns):
+        columns["fid"] = numbers
+    sheet = Sheet(partial(_rows, columns))
+    return Layer(
+        path.name, shapes, Table(path.name, sheet, dialect=Dialect(dialect.date_order, "point"))
+    )
+
+
+def _sources(path: Path) -> list[str]:
+    """What to hand to GDAL for each map in the file."""
+    suffix, full = path.suffix.lower(), path.resolve()
+    if suffix in (".geojson", ".json"):
+        return [f"GeoJSON:{full}"]
+    if suffix == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            names = [name for name in archive.namelist() if name.lower().endswith(".shp")]
+            return [
+                f"/vsizip/{full}/{n}"
+                for n in names
+                if archive.open(n).read(4) == _SIGNATURES[".shp"]
+            ]
+    with path.open("rb") as file:
+        return (
+            [str(full)]
+            if suffix in _SIGNATURES and file.read(16).startswith(_SIGNATURES[suffix])
+            else []
+        )
+
+
+def _chosen(file: str, names: list[str], wanted: str | None) -> str:
+    if not names:
+        raise InputError(
+            f"{file} holds no map. Use GeoJSON, GeoPackage or a Shapefile, zipped or not."
+        )
+    if len(names) == 1:
+        return names[0]
+    for name in names:
+        if wanted is not None and key(name) == key(wanted):
+            return name
+    raise InputError(
+        f"{file} has the layers {examples(names, 20)}. Choose one with --sheet.", "sheet"
+    )
+
+
+def _rows(columns: dict[str, np.ndarray]) -> Any:
+    # The last cell keeps a feature with no attributes from being passed over as an empty row.
+    yield [*columns, ""]
+    for row in zip(*(values.tolist() for values in columns.values()), strict=True):
+        yield [*map(as_text, row), "-"]
