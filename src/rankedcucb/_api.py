@@ -13,6 +13,7 @@ from .policies.baselines import EvenSpread, HotSpots, Random
 from .policies.policy import Policy
 from .policies.pooled.policy import PooledUCB
 from .policies.ranked_cucb import Lizard, NaiveRank, RankedCUCB
+from .report.page import write_report
 from .solve.knapsack import allocate
 from .solve.planner import best_plan
 
@@ -37,4 +38,5 @@ __all__ = [
     "scenarios",
     "simulate",
     "sweep",
+    "write_report",
 ]

@@ -11,10 +11,12 @@ from ..errors import InputError, examples, plural
 from ..files.dialect import Dialect
 from ..files.log import Log, read_efforts, read_log
 from ..files.records import RECORD
+from ..model.checks import choice
 from . import store
 from .intake import Receipt, check_periods, take_in
 from .ledger import Ledger
 from .park_files import read_park
+from .review import Review, reviews
 from .settings import Settings
 from .sources import check_output, source_part
 from .state import State
@@ -40,7 +42,8 @@ class Campaign:
 
     def __init__(self, path: File) -> None:
         self.path = Path(path)
-        self._outlook: tuple[tuple[int, str], Outlook] | None = None
+        self._outlook: Outlook | None = None
+        self._version = (0, 0)
         self.notes: list[str] = []
         """What `create` passed over in its files."""
         with store.reading(self.path):
@@ -163,6 +166,15 @@ class Campaign:
                 file, state, work.log, sources, replace, add, dry_run, None, work.unseen, work.marks
             )
 
+    def mark(self, location: str, rule: str) -> Receipt:
+        """Make one location "closed", "require" a visit there, or leave it "open" to the plan."""
+        choice("rule", rule, ("closed", "require", "open"))
+        settings = self.status()["settings"]
+        return self.set(**{
+            name: [other for other in settings[name] if other != location] + [location] * (name == rule)
+            for name in ("closed", "require")
+        })  # fmt: skip
+
     def undo(self) -> Receipt:
         """Take back the last `record` or `set`."""
         with store.writing(self.path) as file:
@@ -181,10 +193,12 @@ class Campaign:
         from .outlook import Outlook
 
         with store.reading(self.path) as file:
-            change = file.latest()
-            if self._outlook is None or self._outlook[0] != (change.id, change.made):
-                self._outlook = (change.id, change.made), Outlook(State.load(file))
-        return self._outlook[1]
+            version = file.version()
+            if self._outlook is None or self._version != version:
+                same_data = self._version[1] == version[1]
+                self._outlook = Outlook(State.load(file), self._outlook if same_data else None)
+                self._version = version
+        return self._outlook
 
     def plan(self, period: str | None = None, out: File | None = None, **settings: Any) -> "Plan":
         """Plan a period, by default the one after the last record.
@@ -216,6 +230,16 @@ class Campaign:
         ours = self.plan(period)
         both = [scored(Path(plan).name, effort, ours), scored("Our plan", ours.effort, ours)]
         return both + ([again] if (again := last_period(ours)) else [])
+
+    def reviews(self) -> list[Review]:
+        """Planned against done, for each period that has both."""
+        with store.reading(self.path) as file:
+            return reviews(State.load(file), file.plans())
+
+    def check_output(self, path: Path) -> None:
+        """Refuse a name that would put an output in place of an input or a campaign."""
+        with store.reading(self.path) as file:
+            check_output(path, file)
 
     def scenario(self, **settings: Any) -> "LearnedScenario":
         """For `simulate` and `sweep`: worlds drawn from what the campaign has learned."""

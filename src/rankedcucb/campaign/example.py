@@ -13,7 +13,7 @@ from ..files.output import whole_file, write_csv
 from ..lab.scenarios import park
 
 RANK = "tiger,elephant=gaur,pig"
-FILES = ("cells.csv", "log.csv", "park.campaign", "plan.csv")
+FILES = ("cells.csv", "log.csv", "park.campaign", "plan.csv", "report.html")
 SIDE, MONTHS = 20, 24
 
 

@@ -62,7 +62,7 @@ def take_in(
     check_periods(log, state)
     source = sources[0].name + f" and {plural(len(sources) - 1, 'other file')}" * (len(sources) > 1)
     merge = state.ledger.merge(
-        log.records, state.all_ids, overwrite, add or unseen is not None and not overwrite
+        log.records, state.all_ids, overwrite, add or (unseen is not None and not overwrite)
     )
     if unseen is not None and not overwrite and len(merge.added):
         merge = Merge(unseen, merge.removed, 0, 0)

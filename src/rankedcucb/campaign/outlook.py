@@ -15,14 +15,20 @@ from .plan import Plan
 from .state import State
 
 FOR_ONE_PLAN = {item.name for item in fields(PlanOptions)} | {"floors"}
+FITTED_TO = ("features", "coords", "every", "reward", "policy", "seed")
 
 
 class Outlook:
     """Makes plans. Trying other weights or rules solves again, but does not fit again."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, earlier: "Outlook | None" = None) -> None:
+        """`earlier` had the same locations and records, so its fits may still serve."""
         self.state = state
         self._trained: dict[tuple[str, int, float, int], Any] = {}
+        if earlier and all(
+            getattr(earlier.state.settings, n) == getattr(state.settings, n) for n in FITTED_TO
+        ):
+            self._trained = earlier._trained
 
     def plan(self, period: str | None = None, changes: Mapping[str, Any] | None = None) -> Plan:
         state, changes = self.state, {k: v for k, v in (changes or {}).items() if v is not None}

@@ -69,6 +69,12 @@ class Store:
         except (TypeError, ValueError):
             raise sqlite3.DatabaseError("its settings cannot be read") from None
 
+    def version(self) -> tuple[int, int]:
+        """The last change, and the last that brought data. No number is ever used twice."""
+        return self.db.execute(
+            "SELECT max(id), (SELECT max(change) FROM parts) FROM changes"
+        ).fetchone()
+
     def ids(self) -> list[str]:
         return [name for (name,) in self.db.execute("SELECT id FROM location_ids ORDER BY number")]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from . import show
 
-SEEDS, ROUNDS = 3, 24
+SEEDS, ROUNDS = 2, 24
 COMPARED = {
     "pooled": "PooledUCB (the default)",
     "as-published": "RankedCUCB, as published",
@@ -27,12 +27,14 @@ def demo(*, out: Path = Path("demo")) -> None:
     from . import app
 
     show.say("This park is synthetic: its animals, snares and patrols are all made up.")
-    with write_example(out) as (cells, log, campaign, plan):
+    with write_example(out) as (cells, log, campaign, plan, report):
         for command in (
-            ["init", campaign, "--locations", cells, "--rank", RANK, "--budget", 300, "--max-effort", 8,
-             "--features", "forest,slope,water", "--unit", "km", "--seed", 1],
+            ["init", campaign, "--locations", cells, "--rank", RANK, "--budget", 300, 
+             "--max-effort", 8, "--features", "forest,slope,water",
+             "--unit", "km", "--seed", 1],
             ["record", campaign, log],
             ["plan", campaign, "--out", plan],
+            ["report", campaign, "--out", report],
         ):  # fmt: skip
             words = [str(word) for word in command]
             show.say("", f"$ rankedcucb {shlex.join(words)}")
@@ -51,3 +53,4 @@ def demo(*, out: Path = Path("demo")) -> None:
         rows.append([label, f"{regret:.0f}", f"{earned / (earned + regret):.0%}"])
     show.table(["Policy", "Regret", "Share of the optimum"], rows)
     show.say(f"To use your own park, copy the layout of {cells} and {log}.")
+    show.say(f"Open the report in a browser: {report}")

@@ -59,6 +59,16 @@ class Table(Header):
             )
         return cls(path.name, sheet, top, dialect)
 
+    def first_rows(self, count: int) -> list[list[str]]:
+        """The cells under each of `names`."""
+        rows = [
+            row + [""] * len(self._header) for row in self.sheet.head[self._top + 1 :] if any(row)
+        ]
+        return [
+            [cell for name, cell in zip(self._header, row, strict=False) if name]
+            for row in rows[:count]
+        ]
+
     def load(self, names: Iterable[str | None]) -> dict[str, Column]:
         """Read these columns, and no others, in one pass. Empty and total rows are passed over."""
         where = {name: self._header.index(name) for name in names if name is not None}

@@ -116,7 +116,9 @@ def _over_shapes(
 
 def _shape_weights(family: Family, tally: Tally, log_prior: np.ndarray) -> np.ndarray:
     """Average over "nearly all share shape k", for each k, and a free mixture."""
-    joint = normalised(family.log_likelihood(family.tempered(tally, ST)) + log_prior[:, None], (1, 2))
+    joint = normalised(
+        family.log_likelihood(family.tempered(tally, ST)) + log_prior[:, None], (1, 2)
+    )
     evidence = joint.sum(axis=2, dtype=float)
     free = SHAPE_PRIOR
     for _ in range(25):

@@ -1,0 +1,50 @@
+"""Commands that lead to a browser: report and serve."""
+
+import signal
+import sys
+from pathlib import Path
+
+from ..errors import InputError
+from . import show
+from .common import NO_PLAN_OPTIONS, ForOnePlan
+
+
+def report(
+    campaign: Path,
+    /,
+    *,
+    out: Path = Path("report.html"),
+    period: str | None = None,
+    settings: ForOnePlan = NO_PLAN_OPTIONS,
+) -> None:
+    """Write the plan as one page with a map, which opens without a network.
+
+    Args:
+        campaign: The campaign file.
+        out: The page to write. Default: report.html.
+        period: The period to plan. Default: the one after the last record.
+    """
+    from ..report.page import write_report
+
+    show.say(f"Wrote {write_report(campaign, out, period, **vars(settings))}.")
+
+
+def serve(campaign: Path = Path("park.campaign"), /, *, port: int = 0) -> None:
+    """Do the monthly cycle in a browser, on this computer only.
+
+    Args:
+        campaign: The campaign to open, or to create. Default: park.campaign.
+        port: Default: any that is free.
+    """
+    from ..web.server import serve
+
+    def announce(link: str) -> None:
+        show.tell(
+            f"Serving {campaign}. Open this link in a browser, and press Ctrl+C here to stop:"
+        )
+        print(link, flush=True)
+
+    if not 0 <= port < 2**16:
+        raise InputError(f"port is {port}. It must lie between 0 and 65535.")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that uploads are cleared away.
+    serve(campaign, port, announce)

@@ -1,0 +1,2 @@
+const { ground, choice } = JSON.parse(byId("data").textContent);
+new Atlas(ground, choice);
