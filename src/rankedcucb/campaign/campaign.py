@@ -13,6 +13,7 @@ from ..files.log import Log, read_efforts, read_log
 from ..files.records import RECORD
 from ..model.checks import choice
 from . import store
+from .export import export
 from .intake import Receipt, check_periods, take_in
 from .ledger import Ledger
 from .park_files import read_park
@@ -183,6 +184,11 @@ class Campaign:
 
     def status(self) -> dict[str, Any]:
         return status(self.path)
+
+    def export(self, folder: File) -> list[str]:
+        """Write all data as plain files into a new or empty folder, and return their names."""
+        with store.reading(self.path) as file:
+            return export(file, Path(folder))
 
     def state(self) -> State:
         with store.reading(self.path) as file:

@@ -47,7 +47,7 @@ def _digests(paths: list[Path]) -> dict[str, str]:
 
 
 def _write_inputs(cells: Path, log: Path) -> None:
-    rng = np.random.default_rng(7)
+    rng = np.random.default_rng(2)
     world = park(rng, SIDE * SIDE, groups=4, history=MONTHS, reward="count")
     problem = world.problem
     assert problem.coords is not None and problem.features is not None

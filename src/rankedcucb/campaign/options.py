@@ -1,6 +1,7 @@
 """Settings as users type them. The command line shows these docstrings as its help."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -61,3 +62,20 @@ class Options(PlanOptions):
     """pooled (the default), rankedcucb, as-published, lizard, naiverank, hotspots, even, random."""
     seed: str | None = None
     """Breaks ties and draws the roaming visits. Default: random."""
+
+
+def typed(name: str, value: Any) -> str:
+    """A stored setting as it would be typed. Empty if it is not set."""
+    if name == "rank":
+        return ",".join("=".join(tier) for tier in value)
+    if isinstance(value, dict):
+        return ",".join(f"{key}={typed(name, part)}" for key, part in value.items())
+    if isinstance(value, list):
+        return ",".join(value)
+    return (
+        ""
+        if value is None
+        else repr(value).removesuffix(".0")
+        if isinstance(value, float)
+        else str(value)
+    )

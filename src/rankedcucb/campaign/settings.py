@@ -108,7 +108,7 @@ def _names(name: str, value: Any) -> list[str]:
 
 
 def _rank(name: str, value: Any) -> list[list[str]]:
-    tiers = _names(name, value.replace(">", ",")) if isinstance(value, str) else value
+    tiers = _names(name, value) if isinstance(value, str) else value
     ranking = [_names(name, tier.split("=") if isinstance(tier, str) else tier) for tier in tiers]
     return [tier for tier in ranking if tier]
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from ..campaign.options import typed
 from ..errors import InputError, amount, plural
 from . import show
 from .common import NO_OPTIONS, NO_PLAN_OPTIONS, PLAIN, ForOnePlan, Reading, Settings, opened
@@ -91,7 +92,6 @@ def status(campaign: Path, /, *, json: bool = False) -> None:
         return show.as_json(held)
     span = f", {held['first_period']} to {held['last_period']}" * bool(held["periods"])
     settings = held["settings"] | {name: held[name] for name in ("priority", "reward", "roam")}
-    settings["rank"] = ",".join("=".join(tier) for tier in settings["rank"])
     show.say(
         f"Locations: {held['locations']:,} ({held['retired_locations']:,} more retired)",
         f"Periods: {held['periods']:,}{span}",
@@ -104,9 +104,9 @@ def status(campaign: Path, /, *, json: bool = False) -> None:
     show.table(
         ["Setting", "Value"],
         (
-            [name.replace("_", "-"), _typed(v)]
+            [name.replace("_", "-"), text]
             for name, v in settings.items()
-            if v not in (None, [], {})
+            if (text := typed(name, v))
         ),
         left=(0, 1),
     )
@@ -146,10 +146,11 @@ def undo(campaign: Path, /) -> None:
     show.receipt(opened(campaign).undo())
 
 
-def _typed(value: Any) -> str:
-    """A setting as it would be typed."""
-    if isinstance(value, dict):
-        return ",".join(f"{name}={_typed(part)}" for name, part in value.items())
-    if isinstance(value, list):
-        return ",".join(value)
-    return value if isinstance(value, str) else f"{value:.12g}"
+def export(campaign: Path, /, *, out: Path) -> None:
+    """Write all of a campaign's data as plain files, which init and record read.
+
+    Args:
+        campaign: The campaign file.
+        out: A new or empty folder.
+    """
+    show.say(f"Wrote {', '.join(opened(campaign).export(out))} to {out}.")

@@ -34,7 +34,7 @@ def demo(*, out: Path = Path("demo")) -> None:
              "--unit", "km", "--seed", 1],
             ["record", campaign, log],
             ["plan", campaign, "--out", plan],
-            ["report", campaign, "--out", report],
+            ["report", campaign, "--out", report, "--title", "Synthetic park"],
         ):  # fmt: skip
             words = [str(word) for word in command]
             show.say("", f"$ rankedcucb {shlex.join(words)}")

@@ -15,6 +15,7 @@ def report(
     *,
     out: Path = Path("report.html"),
     period: str | None = None,
+    title: str | None = None,
     settings: ForOnePlan = NO_PLAN_OPTIONS,
 ) -> None:
     """Write the plan as one page with a map, which opens without a network.
@@ -23,10 +24,11 @@ def report(
         campaign: The campaign file.
         out: The page to write. Default: report.html.
         period: The period to plan. Default: the one after the last record.
+        title: The park's name. Default: the campaign file's.
     """
     from ..report.page import write_report
 
-    show.say(f"Wrote {write_report(campaign, out, period, **vars(settings))}.")
+    show.say(f"Wrote {write_report(campaign, out, period, title, **vars(settings))}.")
 
 
 def serve(campaign: Path = Path("park.campaign"), /, *, port: int = 0) -> None:

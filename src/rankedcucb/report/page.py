@@ -18,6 +18,7 @@ def write_report(
     campaign: Campaign | str | PathLike[str],
     out: str | PathLike[str],
     period: str | None = None,
+    title: str | None = None,
     **settings: Any,
 ) -> Path:
     """Write the report on a campaign's plan. `period` and `settings` are as for `Campaign.plan`."""
@@ -32,7 +33,8 @@ def write_report(
     page = environment().get_template("report.html").render(
         **assets(HOME / "static/report.js"),
         **view.parts(plan),
-        name=campaign.path.stem,
+        name=title or campaign.path.stem,
+        best=view.targets(plan, 10),
         data={"ground": view.ground(plan), "choice": view.choice(plan)},
         chart=tradeoff_chart(plan),
         reviews=campaign.reviews()[-12:],

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..campaign.compare import last_period
 from ..campaign.plan import REASONS, Plan
+from ..errors import amount
 
 _DECIMALS = re.compile(r"(\.\d{5})\d+(?![\deE])")  # A metre is finer than any screen.
 
@@ -65,7 +66,7 @@ def parts(plan: Plan) -> dict[str, Any]:
     """What the templates in plan.html need."""
     again = last_period(plan)
     scores = {"This plan": plan.score, "Reward only": plan.reward_only} | (
-        {again.name: again.score} if again else {}
+        {f"{again.name} (budget used: {amount(again.spent)})": again.score} if again else {}
     )
     table = np.array([[*score.benefit, score.reward] for score in scores.values()])
     return {

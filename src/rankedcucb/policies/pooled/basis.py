@@ -6,10 +6,6 @@ import numpy as np
 from scipy.special import ndtri
 
 MAX_BUMPS = 512
-PER = 5
-LEAST = 8
-WIDTH = 1.6
-EXTRA = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +24,12 @@ class Basis:
         blocks: list[tuple[np.ndarray, float]] = []
         if features is not None and (scores := _normal_scores(features)).size:
             bends = np.c_[np.abs(scores), np.tanh(2 * scores) - 0.73 * scores]
-            blocks += [(scores, 0.3), (bends, EXTRA)]
+            blocks += [(scores, 0.3), (bends, 0.03)]
             if scores.shape[1] > 1:
-                blocks.append((_bumps(scores, _spread_out(scores, min(40, n // 8 + 1))), EXTRA))
+                blocks.append((_bumps(scores, _spread_out(scores, min(40, n // 8 + 1))), 0.03))
         if coords is not None:
             centres = _spread_out(
-                coords - coords.mean(axis=0), int(np.clip(n // PER, LEAST, MAX_BUMPS))
+                coords - coords.mean(axis=0), int(np.clip(n // 5, 8, MAX_BUMPS))
             )
             while len(centres) >= 4:
                 blocks.append((_bumps(coords - coords.mean(axis=0), centres), 0.1))
@@ -81,4 +77,4 @@ def _bumps(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
         return (of**2).sum(axis=1)[:, None] - 2 * of @ centres.T + (centres**2).sum(axis=1)
 
     width = np.median(np.partition(squares(centres), 1, axis=1)[:, 1])
-    return np.exp(np.maximum(squares(points) / (-WIDTH * width), -12))
+    return np.exp(np.maximum(squares(points) / (-1.6 * width), -12))

@@ -13,7 +13,7 @@ from .history import Tally
 PACES = np.array([0, 0.004, 0.015, 0.05])  # chance of a change in a round
 PACE_PRIOR = np.array([0.955, 0.025, 0.015, 0.005])
 SHARES = np.array([0.15, 0.4, 0.8])  # of the locations that an upheaval strikes
-ERA_TRUST = 12.0
+ERA_TRUST = 12.0  # finds, roughly; with more, a change of effort could pass for a change of rate
 UPHEAVAL_CHANCE = 0.001  # in a round
 
 

@@ -1,7 +1,8 @@
 """Each location's reward curve, from the shared prior and its own record.
 
-The first few finds at each rung are weighed on the grid of curves. The rest correct that curve as
-a Gaussian process, which lets enough evidence overrule the family of shapes, and the grid.
+A curve is one from the family's grid, plus a random walk along effort by which it strays. The
+first finds at each rung are weighed on the grid. All of them then correct the result as a Gaussian
+process, which lets enough evidence overrule the family of shapes, and the coarseness of the grid.
 """
 
 from dataclasses import dataclass, replace
@@ -13,8 +14,7 @@ from .family import Family, normalised
 from .history import Tally
 from .prior import Prior
 
-TRUST = 20.0
-SOFT = 3  # finds at a rung, roughly, that the grid takes
+TRUST = 20.0  # finds at a rung, roughly, that the grid takes
 ROUGHNESSES = np.array([0.015, 0.04, 0.08, 0.15, 0.3, 0.6])
 ROUGHNESS_PRIOR = np.array([0.1, 0.1, 0.2, 0.55, 0.04, 0.01])
 CHUNK = 2_000
@@ -87,7 +87,7 @@ def with_roughness(prior: Prior, tally: Tally) -> Prior:
     """Add how far real curves may stray from the family, as a share of their height.
 
     Allowing too much costs a little exploring, and allowing too little misses the best levels for
-    good. So this is the most that the records leave plausible, not the likeliest.
+    good. So the guess is generous, and the records count at a third of their weight against it.
     """
     family = prior.family
     information = family.information(tally)
@@ -99,7 +99,7 @@ def with_roughness(prior: Prior, tally: Tally) -> Prior:
     total = np.eye(mean.shape[1]) + covariance * scale[:, :, None] * scale[:, None]
     misfit = (np.linalg.solve(total, surprise[:, :, None])[..., 0] * surprise).sum(axis=2)
     evidence = -(misfit + np.linalg.slogdet(total)[1]).sum(axis=1) / 2
-    belief = normalised(evidence / SOFT + np.log(ROUGHNESS_PRIOR))
+    belief = normalised(evidence / 3 + np.log(ROUGHNESS_PRIOR))
     return replace(prior, roughness=float(np.sqrt(belief @ ROUGHNESSES**2)))
 
 

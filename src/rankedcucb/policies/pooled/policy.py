@@ -14,10 +14,6 @@ from .history import History, Tally
 from .prior import Prior, fit_prior
 
 BOLDNESS = 0.65
-HORIZON = 1.0
-BASE = 0
-EX = 1
-SC = 0.5
 _THREADS = ThreadpoolController()
 
 
@@ -45,10 +41,9 @@ class PooledUCB(Learner):
         """The expected reward, plus a bonus for doubt that the rounds to come could clear up."""
         belief = self._belief()
         mean, deviation = belief.at(self._levels)
-        learnable = (
-            (HORIZON * self.round + BASE) * deviation**2 / (belief.family.noise(mean) + 1e-300)
-        )
-        learnable *= np.maximum(self._levels, 1e-9) ** -EX * SC
+        # What as many rounds again could tell, for each unit of effort, set against the doubt.
+        price = 2 * self._levels * belief.family.noise(mean) + 1e-300
+        learnable = self.round * deviation**2 / price
         return mean + BOLDNESS * deviation * np.sqrt(np.log1p(learnable))
 
     def estimate(self) -> np.ndarray:

@@ -12,9 +12,8 @@ from .field import Field, log_normal
 from .history import Tally
 
 RATES = 48
-ODD_SHARE = 0.01
-ST = np.inf
-OC = 1
+ODD_SHARE = 0.01  # of locations, whose rates are far from what the rest suggest
+SHAPE_TRUST = 35.0  # finds, roughly, that one location may put behind a shape
 MAX_SWEEPS = 8
 SAMPLE = 2_000  # locations that suffice to learn what all of them share
 
@@ -117,7 +116,7 @@ def _over_shapes(
 def _shape_weights(family: Family, tally: Tally, log_prior: np.ndarray) -> np.ndarray:
     """Average over "nearly all share shape k", for each k, and a free mixture."""
     joint = normalised(
-        family.log_likelihood(family.tempered(tally, ST)) + log_prior[:, None], (1, 2)
+        family.log_likelihood(family.tempered(tally, SHAPE_TRUST)) + log_prior[:, None], (1, 2)
     )
     evidence = joint.sum(axis=2, dtype=float)
     free = SHAPE_PRIOR
@@ -127,7 +126,7 @@ def _shape_weights(family: Family, tally: Tally, log_prior: np.ndarray) -> np.nd
     stories = np.r_[0.98 * np.eye(len(free)) + 0.02 * SHAPE_PRIOR, free[None]]
     # The mixture was fitted to this very evidence, so it pays for how far it had to move.
     moved = free @ np.log(free / SHAPE_PRIOR)
-    cost = 1.5 + OC * moved * np.log(2 + len(evidence))
+    cost = 1.5 + 0.6 * moved * np.log(2 + len(evidence))
     belief = normalised(
         np.log(evidence @ stories.T).sum(axis=0) + np.r_[np.log(SHAPE_PRIOR), -cost]
     )

@@ -47,7 +47,7 @@ class Atlas {
       : this.spots.map((at) => L.circleMarker(at));
     const bounds = L.featureGroup(this.marks).getBounds();
     const fit = () => {
-      map.invalidateSize(false).fitBounds(bounds, { padding: [28, 28], animate: false });
+      map.invalidateSize(false).fitBounds(bounds, { padding: [46, 40], animate: false });
       if (!ground.shapes) this.sizeDots(bounds);
     };
     fit();

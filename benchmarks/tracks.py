@@ -1,0 +1,78 @@
+"""The whole `record --tracks` command, beside a GeoPandas overlay of the same steps."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import geopandas
+import numpy as np
+import shapely
+
+import rankedcucb as rc
+
+from .measure import SEED, check, command, shown
+
+WEST, SOUTH, SIZE, ACROSS, DOWN = 30.0, 1.0, 0.009, 100, 50
+PATROL = 1_000  # fixes, a minute apart
+
+
+def write_cells(path: Path) -> geopandas.GeoDataFrame:
+    row, column = np.divmod(np.arange(ACROSS * DOWN), ACROSS)
+    x, y = WEST + column * SIZE, SOUTH + row * SIZE
+    table = {"id": [f"c{k}" for k in range(len(x))], "tiger": 1 + row}
+    cells = geopandas.GeoDataFrame(table, geometry=shapely.box(x, y, x + SIZE, y + SIZE), crs=4326)
+    cells.to_file(path)
+    return cells
+
+
+def write_fixes(path: Path, count: int) -> np.ndarray:
+    """Random walks. Returns their positions, (patrols, fixes, 2)."""
+    rng, patrols = np.random.default_rng(SEED), count // PATROL
+    heading = rng.normal(0, 0.4, (patrols, PATROL)).cumsum(axis=1) + rng.uniform(0, 7, (patrols, 1))
+    xy = 0.0005 * np.stack([np.cos(heading), np.sin(heading)], axis=2).cumsum(axis=1)
+    xy = (xy + rng.random((patrols, 1, 2)) * [ACROSS * SIZE, DOWN * SIZE] + [WEST, SOUTH]).round(6)
+    with path.open("w") as file:
+        file.write("patrol,time,lon,lat\n")
+        for k, walk in enumerate(xy):
+            times = (
+                np.datetime64("2024-01-01T00:00:00") + rng.integers(6e7) + 60 * np.arange(PATROL)
+            )
+            rows = zip(times.astype(str).tolist(), walk.tolist(), strict=True)
+            file.writelines(f"p{k},{t}Z,{x},{y}\n" for t, (x, y) in rows)
+    return xy
+
+
+def overlay(cells: geopandas.GeoDataFrame, xy: np.ndarray) -> tuple[float, float]:
+    """Seconds and kilometres. The steps are ready-made, and nothing is read or stored."""
+    steps = shapely.linestrings(np.stack([xy[:, :-1], xy[:, 1:]], axis=2).reshape(-1, 2, 2))
+    steps, cells = (
+        geopandas.GeoDataFrame(geometry=steps, crs=4326).to_crs(32636),
+        cells.to_crs(32636),
+    )
+    start = time.perf_counter()
+    pieces = steps.overlay(cells, how="intersection", keep_geom_type=False)
+    km = pieces.length.groupby(pieces["id"]).sum().sum() / 1000
+    return time.perf_counter() - start, km
+
+
+def main() -> None:
+    took, peak = {}, {}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        cells = write_cells(folder / "cells.gpkg")
+        for count in (10_000, 1_000_000, 10_000_000):
+            xy, path = write_fixes(folder / "fixes.csv", count), folder / f"{count}.campaign"
+            campaign = rc.Campaign.create(
+                path, folder / "cells.gpkg", rank="tiger", budget=9, timezone="Africa/Kampala"
+            )
+            took[count], peak[count] = command(
+                "record", path, "--tracks", folder / "fixes.csv", "--no-finds"
+            )
+            print(f"{count:,} fixes: {shown(took[count])}, {peak[count]:,.0f} MB", flush=True)
+            if count == 1_000_000:
+                theirs, km = overlay(cells, xy)
+                assert abs(campaign.status()["total_effort"] / km - 1) < 0.002
+                print(f"GeoPandas: {shown(theirs)}")
+    check("GeoPandas / ours at a million", theirs / took[1_000_000], least=5)
+    check("ten million / a million", took[10_000_000] / took[1_000_000], most=12)
+    check("MB at ten million", peak[10_000_000], most=2_000)
