@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench reproduce
+.PHONY: demo test lint wheel bench reproduce
 
 demo: .venv/.ready
 	$(BIN)/rankedcucb demo --out demo
@@ -15,6 +15,9 @@ lint: .venv/.ready-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+wheel:
+	PYTHON=$(PYTHON) .ci/wheel
+
 # make bench ONLY="solver plan" runs some of them.
 bench: .venv/.ready-bench
 	$(BIN)/python -m benchmarks $(ONLY)
@@ -24,7 +27,7 @@ reproduce: .venv/.ready
 
 .venv/.ready: pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -e .
+	$(BIN)/pip install -q -e ".[all]"
 	touch $@
 
 .venv/.ready-%: .venv/.ready

@@ -1,5 +1,7 @@
 """The public names."""
 
+from typing import Any
+
 from .campaign.campaign import Campaign
 from .errors import InputError
 from .lab import scenarios
@@ -35,8 +37,19 @@ __all__ = [
     "allocate",
     "backtest",
     "best_plan",
+    "make_grid",
     "scenarios",
     "simulate",
     "sweep",
     "write_report",
 ]
+
+
+def make_grid(*arguments: Any, **options: Any) -> list[str]:
+    """As `rankedcucb grid`: make_grid(boundary, out, cell="1km", layers={name: file}, ...).
+
+    It also takes `fill`, `crs` and `sheet`, returns notes, and needs the gis extra.
+    """
+    from .files.gis.grid import make_grid
+
+    return make_grid(*arguments, **options)

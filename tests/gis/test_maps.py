@@ -67,6 +67,12 @@ def test_a_file_that_only_claims_to_be_a_map_is_not_followed(write, squares, tmp
             rc.Campaign.create(tmp_path / "a", write(name, pointer), rank="tiger", budget=1)
 
 
+def test_a_malformed_feature_is_not_lost_silently(write, squares, tmp_path):
+    path = write("a.geojson", squares.read_text().replace('"Feature"', '"feature"', 1))
+    with pytest.raises(rc.InputError, match='"type" is not "Feature"'):
+        rc.Campaign.create(tmp_path / "a", path, rank="tiger", budget=1)
+
+
 @pytest.mark.parametrize("suffix", [".geojson", ".gpkg", ".kml", ".gpx"])
 def test_gdal_reads_back_each_export_and_points_lie_inside(geojson, box, tmp_path, suffix):
     horseshoe = shapely.box(31, 0, 31.03, 0.03) - shapely.box(31.005, 0.005, 31.025, 0.04)

@@ -22,7 +22,7 @@ def guarded(text: str) -> str:
 
 
 def clean_id(text: str) -> str:
-    text = unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff").replace("\xa0", " ")
+    text = unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff\0").replace("\xa0", " ")
     return bare if _FORMULA.match(bare := text.lstrip("'")) else text
 
 

@@ -1,7 +1,9 @@
 """Vector files: GeoJSON, Shapefile (zipped too) and GeoPackage."""
 
+import json
 import warnings
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -55,6 +57,12 @@ def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
             "and .dbf files beside it."
         ) from None
     shapes = shapely.from_wkb(geometry, on_invalid="fix")
+    if found[name].startswith("GeoJSON:"):  # GDAL passes over a malformed feature without a word.
+        listed = path.read_bytes().count(b'"geometry"')
+        if listed > len(shapes) and len(_features(path)) > len(shapes):
+            raise InputError(
+                f'{path.name} has features whose "type" is not "Feature". Export it again.'
+            )
     x, y = shapely.get_coordinates(shapes).T
     if not len(x):
         raise InputError(f"{path.name} has no shapes.")
@@ -98,6 +106,12 @@ def _sources(path: Path) -> list[str]:
             if suffix in _SIGNATURES and file.read(16).startswith(_SIGNATURES[suffix])
             else []
         )
+
+
+def _features(path: Path) -> list[Any]:
+    with suppress(ValueError):
+        return json.loads(path.read_bytes()).get("features", [])
+    return []
 
 
 def _chosen(file: str, names: list[str], wanted: str | None) -> str:

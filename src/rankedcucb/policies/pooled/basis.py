@@ -28,9 +28,7 @@ class Basis:
             if scores.shape[1] > 1:
                 blocks.append((_bumps(scores, _spread_out(scores, min(40, n // 8 + 1))), 0.03))
         if coords is not None:
-            centres = _spread_out(
-                coords - coords.mean(axis=0), int(np.clip(n // 5, 8, MAX_BUMPS))
-            )
+            centres = _spread_out(coords - coords.mean(axis=0), int(np.clip(n // 5, 8, MAX_BUMPS)))
             while len(centres) >= 4:
                 blocks.append((_bumps(coords - coords.mean(axis=0), centres), 0.1))
                 centres = centres[: len(centres) // 3]

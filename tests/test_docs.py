@@ -1,0 +1,48 @@
+"""The manual's examples run as they are written."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+from rankedcucb.campaign.example import write_example
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(page):
+    return re.findall(r"```(sh|python)\n(.*?)```", page.read_text("utf-8"), re.S)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
+def test_examples(page, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with write_example(Path("demo")):
+        names = {}
+    for language, text in examples(page):
+        if language == "python":
+            exec(text, names)
+            continue
+        for program, *words in map(shlex.split, text.replace("\\\n", "").splitlines()):
+            if program == "python":
+                runpy.run_path(ROOT / words[0])
+            elif program != "make":
+                done = run(*words)
+                assert (program, done.status) == ("rankedcucb", 0), done.err
+    if page.name == "gps.md":
+        assert Path("plan.gpx").read_text().count("<wpt") >= 15
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, _, heading in (
+        link.partition("#") for link in re.findall(r"\]\((.*?)\)", page.read_text("utf-8"))
+    ):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if heading:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
+            assert heading in [text.lower().replace(" ", "-") for text in headings], heading
