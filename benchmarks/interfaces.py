@@ -73,8 +73,9 @@ def by_app(folder: Path, settings: dict[str, Any]) -> dict[str, str]:
 
         def post(path: str, body: bytes) -> bytes:
             with urlopen(Request(origin + path, body, {"X-Token": token})) as response:
-                assert not (answer := response.read()).startswith(b'{"error"'), answer
-                return answer
+                answer = response.read()
+            assert not answer.startswith(b'{"error"'), answer
+            return answer
 
         def do(action: str, **form: Any) -> bytes:
             return post(f"/do/{action}", json.dumps(form).encode())

@@ -50,9 +50,8 @@ def main() -> None:
         )
         command("init", campaign, *options, "--map", folder / "map.gpkg")
         command("record", campaign, folder / "log.csv")
-        print(
-            f"Writing the report: {shown(command('report', campaign, '--out', folder / 'r.html')[0])}"
-        )
+        took, _ = command("report", campaign, "--out", folder / "r.html")
+        print(f"Writing the report: {shown(took)}")
         check("MB of report", (folder / "r.html").stat().st_size / 1e6, most=5)
 
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

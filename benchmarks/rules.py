@@ -50,7 +50,8 @@ def main() -> None:
         assert value is None or values[np.arange(N), solution.levels].sum() >= value * (1 - 1e-7)
         stopped = " (stopped)" * (value is None)
         print(
-            f"Costs and sectors, {label}: {shown(took)}, gap {solution.gap:.1g}; HiGHS {shown(theirs)}{stopped}"
+            f"Costs and sectors, {label}: {shown(took)}, gap {solution.gap:.1g}; "
+            f"HiGHS {shown(theirs)}{stopped}"
         )
         check(f"HiGHS / ours, {label}", theirs / took, least=1_000)
         for name, rule in coupling.items():

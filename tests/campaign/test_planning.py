@@ -143,7 +143,7 @@ def test_init_never_overwrites_and_leaves_nothing_when_refused(campaign, cells, 
         rc.Campaign.create(campaign.path, cells, rank="tiger", budget=1)
     twice = write("twice.csv", "id,tiger\nA,1\nB,1\nA,2")
     before = set(tmp_path.iterdir())
-    with pytest.raises(rc.InputError, match="row 4.*also in row 2"):
+    with pytest.raises(rc.InputError, match=r"row 4.*also in row 2"):
         rc.Campaign.create(tmp_path / "new.campaign", twice, rank="tiger", budget=1)
     assert set(tmp_path.iterdir()) == before
 

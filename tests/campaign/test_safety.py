@@ -181,7 +181,7 @@ def test_an_export_rebuilds_the_same_plan(campaign, run, write, tmp_path, monkey
 
 
 def test_a_campaign_of_format_1_opens_whole(tmp_path):
-    """The fixture is synthetic, and must never be written again. Its contents are listed beside it."""
+    """The fixture is synthetic, and is never rewritten. Its contents are listed beside it."""
     here = Path(__file__).parent / "fixtures"
     campaign = rc.Campaign(shutil.copy(here / "format-1.sqlite", tmp_path))
     campaign.export(tmp_path / "out")

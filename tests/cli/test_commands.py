@@ -80,8 +80,8 @@ def test_the_demo_runs_again_but_spares_files_that_were_edited(run, tmp_path):
 
 def test_help_and_status_load_no_heavy_library(campaign):
     code = (
-        "import sys; from rankedcucb.cli import main; main(['--help']); main(['status', sys.argv[1]]);"
-        "sys.exit('numpy' in sys.modules)"
+        "import sys; from rankedcucb.cli import main; main(['--help']);"
+        "main(['status', sys.argv[1]]); sys.exit('numpy' in sys.modules)"
     )
     assert (
         subprocess.run([sys.executable, "-c", code, campaign.path], capture_output=True).returncode

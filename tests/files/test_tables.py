@@ -17,7 +17,11 @@ from rankedcucb.files.output import write_csv, write_xlsx
 from rankedcucb.files.zones import read_zone
 
 IDS = ["007", "7", "NA", "Rivière"]
-CLEAN = "date,location,effort,finds\n2025-06-02,007,1.5,0\n2025-06-19,7,1200,2\n2025-07-01,Rivière,3,1\n"
+CLEAN = """date,location,effort,finds
+2025-06-02,007,1.5,0
+2025-06-19,7,1200,2
+2025-07-01,Rivière,3,1
+"""
 RIGHT = [
     ("007", "2025-06-02", 1.5, 0),
     ("7", "2025-06-19", 1200, 2),
@@ -77,7 +81,7 @@ def test_a_log_on_two_sheets_needs_a_choice(tmp_path):
             sheet = book.add_worksheet(name)
             sheet.write_row(0, 0, ["date", "location", "effort", "finds"])
             sheet.write_row(1, 0, ["2025-06-02", "NA", effort, 0])
-    with pytest.raises(InputError, match='"May", "June".*--sheet'):
+    with pytest.raises(InputError, match=r'"May", "June".*--sheet'):
         read(path)
     assert read(path, sheet="june") == [("NA", "2025-06-02", 2, 0)]
 

@@ -1,4 +1,4 @@
-"""A synthetic park of 2 × 2 squares on the equator, 0.01° a side: W1 E1 to the north, W0 E0 south."""
+"""A synthetic park of 2 × 2 squares on the equator, 0.01° a side: W1 and E1 above W0 and E0."""
 
 import json
 

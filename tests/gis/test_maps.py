@@ -61,7 +61,8 @@ def test_a_table_with_a_map_keeps_its_shapes_when_updated(squares, write, tmp_pa
 
 
 def test_a_file_that_only_claims_to_be_a_map_is_not_followed(write, squares, tmp_path):
-    pointer = f'<OGRVRTDataSource><OGRVRTLayer name="squares"><SrcDataSource>{squares}</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>'
+    pointer = f"""<OGRVRTDataSource><OGRVRTLayer name="squares">
+        <SrcDataSource>{squares}</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>"""
     for name in ("a.geojson", "a.shp", "a.gpkg"):
         with pytest.raises(rc.InputError, match="map"):
             rc.Campaign.create(tmp_path / "a", write(name, pointer), rank="tiger", budget=1)

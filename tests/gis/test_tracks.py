@@ -32,10 +32,10 @@ def held(campaign, measure="effort"):
 
 def gpx(*segments, extra=""):
     point = '<trkpt lon="{}" lat="0.005">{}</trkpt>'
-    body = "".join(
-        f"<trkseg>{''.join(point.format(x, t and f'<time>2025-03-{t}:00Z</time>') for x, t in s)}</trkseg>"
-        for s in segments
-    )
+    body = ""
+    for segment in segments:
+        points = (point.format(x, t and f"<time>2025-03-{t}:00Z</time>") for x, t in segment)
+        body += f"<trkseg>{''.join(points)}</trkseg>"
     return f'<gpx xmlns="http://www.topografix.com/GPX/1/0">{extra}<trk>{body}</trk></gpx>'
 
 
@@ -187,6 +187,8 @@ def test_events_of_several_kinds_need_a_match_that_matches(park, write):
     for match, message in ((None, "--match"), ("snair", 'No event matches "snair"')):
         with pytest.raises(rc.InputError, match=rf'{message}.*"Snare", "Camp"'):
             park.record_tracks(events=path, match=match)
+    park.record_tracks(events=path, match="all")
+    assert park.status()["total_finds"] == 2
 
 
 def test_a_campaign_in_hours_takes_no_tracks(park, write):

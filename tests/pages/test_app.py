@@ -31,7 +31,8 @@ def test_the_whole_cycle(page, link, odd_cells, odd_names, write, tmp_path):
     campaign = rc.Campaign(tmp_path / "park.campaign")
 
     press("Record patrols")
-    text = f"when,id,km,found\n2025-01-09,{odd_names[0]},4,4\n2025-01-09,E,4,5\n2025-01-09,D,4,5\n2025-01-09,Z,1,0"
+    text = f"when,id,km,found\n2025-01-09,{odd_names[0]},4,4\n"
+    text += "2025-01-09,E,4,5\n2025-01-09,D,4,5\n2025-01-09,Z,1,0"
     page.set_input_files("[name=log]", write("log.csv", text))
     page.select_option("#from-log [name=date]", "when")
     press("See what will change")

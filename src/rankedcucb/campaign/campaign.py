@@ -129,9 +129,13 @@ class Campaign:
         with store.writing(self.path) as file:
             state = State.load(file)
             read = read_log(
-                Path(log), state.all_ids, id_name=state.park.locations.id_name,
-                zone=state.settings.changed({"timezone": timezone}).zone, dialect=dialect, **options,
-            )  # fmt: skip
+                Path(log),
+                state.all_ids,
+                id_name=state.park.locations.id_name,
+                zone=state.settings.changed({"timezone": timezone}).zone,
+                dialect=dialect,
+                **options,
+            )
             finds = read.records["finds"]
             doubt = None
             if not complete and len(finds) >= ALL_FINDS and (finds > 0).all():
@@ -171,10 +175,11 @@ class Campaign:
         """Make one location "closed", "require" a visit there, or leave it "open" to the plan."""
         choice("rule", rule, ("closed", "require", "open"))
         settings = self.status()["settings"]
-        return self.set(**{
-            name: [other for other in settings[name] if other != location] + [location] * (name == rule)
+        closed, require = (
+            [other for other in settings[name] if other != location] + [location] * (name == rule)
             for name in ("closed", "require")
-        })  # fmt: skip
+        )
+        return self.set(closed=closed, require=require)
 
     def undo(self) -> Receipt:
         """Take back the last `record` or `set`."""

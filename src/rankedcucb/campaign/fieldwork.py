@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..files.dates import read_span
 from ..files.dialect import Dialect
-from ..files.gis.events import read_events
+from ..files.gis.events import Events
 from ..files.gis.items import Items
 from ..files.gis.overlay import Overlay
 from ..files.gis.stamps import Reading
@@ -73,9 +73,14 @@ def read_fieldwork(
     if coords and len(coords.split(",")) != 2:
         raise InputError(f'coords is "{coords}". Name two columns: lon,lat.', "coords")
     reading = Reading(
-        Overlay(places.shapes), dialect, read_zone(timezone) if timezone else settings.zone, crs,
-        coords.split(",") if coords else None, date, read_span(period, "period") if period else None,
-    )  # fmt: skip
+        Overlay(places.shapes),
+        dialect,
+        read_zone(timezone) if timezone else settings.zone,
+        crs,
+        coords.split(",") if coords else None,
+        date,
+        read_span(period, "period") if period else None,
+    )
     items, notes = Items(np.sort(np.frombuffer(b"".join(held), "<u8"))), []
     if tracks:
         limits = (
@@ -85,7 +90,10 @@ def read_fieldwork(
         notes += read_tracks(tracks, reading, items, track, *limits)
     if events:
         terms = [match] if isinstance(match, str) else list(match or ())
-        notes += read_events(events, reading, items, terms, finds, no_finds)
+        found = Events(reading, items, terms, finds)
+        for path in events:
+            found.read(path)
+        notes += found.account(no_finds)
 
     def records(parts: list[np.ndarray]) -> np.ndarray:
         rows = summed(np.concatenate(parts))

@@ -31,7 +31,7 @@ def check_periods(log: Log, state: State) -> None:
         (records["first"] > state.today + FUTURE, "is more than ten years ahead. Check the year."),
         (
             calendar.period(records["first"]) != calendar.period(records["last"]),
-            f"is longer than the campaign's period ({calendar.name}), so its work cannot be placed.",
+            f"is longer than the campaign's period ({calendar.name}). Give its days.",
         ),
     ):
         if log.dates is not None:

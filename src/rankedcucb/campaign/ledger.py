@@ -24,7 +24,7 @@ class Merge:
 
 
 class Ledger:
-    """Every record ever imported, in order. A replaced one keeps its place, but no longer counts."""
+    """Every record ever imported, in order. A replaced one keeps its place, but does not count."""
 
     def __init__(self, entries: np.ndarray, removed: np.ndarray) -> None:
         self._entries, self._removed = entries, removed
@@ -51,8 +51,8 @@ class Ledger:
         if (inner := _overlaps(new[1:], new[:-1], pairwise=True)).any():
             k = int(inner.argmax())
             raise InputError(
-                f'The file gives location "{ids[new["location"][k]]}" both for {_dates(new[k])} and '
-                f"for {_dates(new[k + 1])}, which overlap. Keep the total or its parts, not both."
+                f'The file gives location "{ids[new["location"][k]]}" both for {_dates(new[k])} '
+                f"and for {_dates(new[k + 1])}, which overlap. Keep only one."
             )
         # Only records near the import's dates can matter.
         near = (held["last"] >= new["first"].min(initial=2**30)) & (

@@ -52,10 +52,8 @@ def publish(plan: Plan, path: Path, check: Callable[[Path], None]) -> list[str]:
     notes = []
     for target, rows in files.items():
         part = {name: [cells[k] for k in rows] for name, cells in columns.items()}
-        MAP_WRITERS[suffix](target, part, places.select(plan.order[rows]))
-        notes.append(
-            f"Wrote {target}, with {plural(len(rows), 'waypoint' if suffix == '.gpx' else 'location')}."
-        )
+        MAP_WRITERS[suffix](target, part, places.select(plan.order[rows].tolist()))
+        notes.append(f"Wrote {target}, with {plural(len(rows), 'location')}.")
         if suffix == ".gpx" and len(rows) > MANY_WAYPOINTS:
             notes.append(
                 f"Older GPS units hold only {MANY_WAYPOINTS} waypoints. --max-sites limits them."

@@ -117,7 +117,7 @@ class Store:
 
     def plans(self) -> dict[str, dict[str, list[float]]]:
         """The last plan issued for each period."""
-        query = "SELECT period, targets FROM plans WHERE id IN (SELECT max(id) FROM plans GROUP BY period)"
+        query = "SELECT period, targets FROM plans ORDER BY id"
         return {period: json.loads(targets) for period, targets in self.db.execute(query)}
 
     def issue(self, period: str, targets: Mapping[str, Sequence[float]]) -> None:

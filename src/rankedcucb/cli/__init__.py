@@ -22,7 +22,8 @@ app = App(
 )
 COMMANDS: list[Callable[..., None]] = [
     demo.demo, inputs.grid, cycle.init, inputs.record, cycle.plan, cycle.status, cycle.set_,
-    cycle.undo, cycle.export, pages.report, pages.serve, study.score, study.backtest, study.simulate,
+    cycle.undo, cycle.export, pages.report, pages.serve, study.score,
+    study.backtest, study.simulate,
 ]  # fmt: skip
 for position, command in enumerate(COMMANDS):
     app.command(command, name=command.__name__.rstrip("_"), sort_key=position)

@@ -1,7 +1,6 @@
 """The monthly cycle: init, plan, and looking after the campaign."""
 
 from pathlib import Path
-from typing import Any
 
 from ..campaign.options import typed
 from ..errors import InputError, amount, plural
@@ -95,7 +94,7 @@ def status(campaign: Path, /, *, json: bool = False) -> None:
     show.say(
         f"Locations: {held['locations']:,} ({held['retired_locations']:,} more retired)",
         f"Periods: {held['periods']:,}{span}",
-        f"Effort: {amount(held['total_effort'])}, at {plural(held['locations_visited'], 'location')}",
+        f"Effort: {amount(held['total_effort'])} ({held['locations_visited']:,} locations visited)",
         f"Finds: {held['total_finds']:,} ({held['finds_without_effort']:,} without effort)",
         f"Plans issued: {', '.join(held['plans_issued'][-6:]) or 'none'}",
         f"Last change: {held['last_change']['summary']}",

@@ -29,7 +29,7 @@ def demo(*, out: Path = Path("demo")) -> None:
     show.say("This park is synthetic: its animals, snares and patrols are all made up.")
     with write_example(out) as (cells, log, campaign, plan, report):
         for command in (
-            ["init", campaign, "--locations", cells, "--rank", RANK, "--budget", 300, 
+            ["init", campaign, "--locations", cells, "--rank", RANK, "--budget", 300,
              "--max-effort", 8, "--features", "forest,slope,water",
              "--unit", "km", "--seed", 1],
             ["record", campaign, log],

@@ -121,9 +121,8 @@ def plan(made: "Plan") -> None:
         ),
     )
     for k, budget in enumerate(rules.budgets):
-        say(
-            f"{rules.label(rules.budgets, k)}Budget used: {amount(made.spent[k])} of {amount(budget)}."
-        )
+        label = rules.label(rules.budgets, k)
+        say(f"{label}Budget used: {amount(made.spent[k])} of {amount(budget)}.")
     if roaming := int((made.reasons == "roaming").sum()):
         say(f"Drawn by lot, and marked as roaming: {plural(roaming, 'target')}.")
     say(*made.notes)

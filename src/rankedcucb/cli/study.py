@@ -128,7 +128,8 @@ def simulate(
         source = TableScenario.read(Path(source), Settings().changed({"rank": rank}).rank, dialect)
     if policies is None:
         counts = make_world(source, 0, options).problem.reward == "count"
-        policies = f"pooled,{'hotspots,even' if counts else 'as-published,lizard,naiverank'},random,optimum"
+        rivals = "hotspots,even" if counts else "as-published,lizard,naiverank"
+        policies = f"pooled,{rivals},random,optimum"
     weights = [read_number(w, "reward_weight") for w in (reward_weight or "").split(",") if w]
     with show.progress("Runs") as progress:
         results = sweep(

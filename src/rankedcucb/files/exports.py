@@ -1,4 +1,4 @@
-"""Tables with places, for GIS programs and GPS units. Row k of the columns is place k of the map."""
+"""Tables with places, for GIS programs and GPS units. Row k is at place k of the map."""
 
 import json
 import re
@@ -49,10 +49,16 @@ def write_gpkg(path: Path, columns: Columns, places: Map) -> None:
     with whole_file(path) as draft:
         try:
             pyogrio.raw.write(
-                draft, shapely.to_wkb(shapes), fields, list(columns), driver="GPKG", crs="EPSG:4326",
-                layer="plan" if "effort" in columns else "cells", promote_to_multi=bool(places.shapes),
+                draft,
+                shapely.to_wkb(shapes),
+                fields,
+                list(columns),
+                driver="GPKG",
+                crs="EPSG:4326",
+                layer="plan" if "effort" in columns else "cells",
+                promote_to_multi=bool(places.shapes),
                 geometry_type="MultiPolygon" if places.shapes else "Point",
-            )  # fmt: skip
+            )
         except (DataSourceError, DataLayerError) as error:
             raise InputError(f"{path} could not be written: {error}.", "out") from None
 

@@ -99,7 +99,7 @@ class Locations:
         xy = np.c_[read_numbers(x, fix, signed=True), read_numbers(y, fix, signed=True)]
         degrees = "lon" in bare_key(x.name) or "lng" in bare_key(x.name)
         if degrees:
-            wrong = "If the columns are swapped, swap their names; if they are metres, call them x and y."
+            wrong = "If the columns are swapped, swap their names. If in metres, call them x and y."
             x.refuse(np.abs(xy[:, 0]) > 360, f"is not a longitude. {wrong}")
             y.refuse(np.abs(xy[:, 1]) > 90, f"is not a latitude. {wrong}")
         return xy, degrees

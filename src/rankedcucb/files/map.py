@@ -1,4 +1,4 @@
-"""Where the locations are. Shapes are GeoJSON text, so pages and most exports need no GIS library."""
+"""Where the locations are. Shapes are GeoJSON text, so showing them needs no GIS library."""
 
 import json
 from collections.abc import Sequence

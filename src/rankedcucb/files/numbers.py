@@ -73,7 +73,7 @@ def read_number(text: str, option: str) -> float:
     body = plain(text).removesuffix("%").strip()
     if _EITHER.fullmatch(body) and "," in body:
         raise InputError(
-            f'{option} is "{text}", which can be read two ways. Leave out the comma, or use a point.',
+            f'{option} is "{text}", which can be read two ways. Write it without a comma.',
             option,
         )
     if not np.isfinite(value := _value(body, ".", False)):

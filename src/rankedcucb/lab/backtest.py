@@ -101,8 +101,8 @@ def backtest(
         f"expected {expected:,.0f} finds, and {found:,.0f} were made.",
         f"They were {' and '.join(f'{c.verdict} {RIVALS[name]}' for name, c in against.items())}.",
         *[
-            f"The fifth of visited locations that they ranked highest gave {top:.3g} finds for each "
-            f"unit of effort; the rest gave {rest or 0:.3g}."
+            f"The fifth of visited locations that they ranked highest gave {top:.3g} finds for "
+            f"each unit of effort; the rest gave {rest or 0:.3g}."
         ]
         * (rest is not None),
         "This says nothing about places that nobody visited.",

@@ -57,7 +57,7 @@ class Actions:
     def save(self, form: Form) -> Form:
         """Create the campaign, or change its settings."""
         table, shapes = (self.uploads.paths(form.get(name)) for name in ("locations", "map"))
-        given = _only(form, SETTINGS) | {"map": next(iter(shapes), None)}
+        given: Form = _only(form, SETTINGS) | {"map": next(iter(shapes), None)}
         if self.path.exists():
             answer = asdict(self.campaign.set(next(iter(table), None), **given))
         else:

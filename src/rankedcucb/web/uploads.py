@@ -27,8 +27,8 @@ class Uploads:
                 async for chunk in chunks:
                     if max(announced, file.tell() + len(chunk)) > room:
                         raise InputError(
-                            f"{label} is too large. The app takes {MAX_FILE / 1e6:,g} MB a file, and "
-                            f"{MAX_HELD / 1e6:,g} MB at a time. Use the command line for more."
+                            f"{label} is too large. The app takes {MAX_FILE / 1e6:,g} MB a file, "
+                            f"and {MAX_HELD / 1e6:,g} MB at a time. Use the command line for more."
                         )
                     file.write(chunk)
         except BaseException:

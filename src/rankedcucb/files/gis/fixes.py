@@ -78,14 +78,15 @@ def _table(
     )
     if not names:
         reading.notes.append(
-            f"{path.name} is taken as one track. If it holds several, name their column with --track."
+            f"{path.name} is taken as one track. If it has more, name their column with --track."
         )
     # Waypoints are far apart, and a patrol sleeps between its days.
     daily = "waypointdate" in map(key, when)
     columns = table.load([*place, *when, *junk, *names])
     rows = len(columns[place[0]])
 
-    group, labels = np.zeros(rows, np.int32), [(path,) if gpx or not names else ()]
+    group = np.zeros(rows, np.int32)
+    labels: list[tuple] = [(path,) if gpx or not names else ()]
     for name in names:
         texts, codes = distinct(columns[name].cells)
         group, labels = _refined(group, labels, codes, [plain(text) for text in texts])
@@ -173,7 +174,7 @@ def _refined(
 def _fill_times(
     time: np.ndarray, lon: np.ndarray, lat: np.ndarray, segment: np.ndarray, kept: np.ndarray
 ) -> None:
-    """Give points with no time the one that a steady pace between their timed neighbours implies."""
+    """Give points with no time the one that a steady pace between timed neighbours implies."""
     for k in np.intersect1d(segment[kept & np.isnan(time)], segment[kept & ~np.isnan(time)]):
         (rows,) = (kept & (segment == k)).nonzero()
         along = np.r_[

@@ -9,7 +9,7 @@ from ..records import RECORD, summed
 
 @dataclass
 class Items:
-    """Steps or events, gathered into records: all of them, and those not seen in earlier imports."""
+    """Steps or events, as records: all of them, and those not seen in earlier imports."""
 
     held: np.ndarray
     """Sorted marks from earlier imports."""
@@ -27,7 +27,7 @@ class Items:
         amounts: np.ndarray,
         marks: np.ndarray,
     ) -> float:
-        """Take in amounts at locations over `days` (first, last). Returns how much was seen before."""
+        """Take in amounts over `days` (first, last). Returns how much was seen before."""
         rows = np.empty(len(where), RECORD)
         rows["effort"] = rows["finds"] = np.nan
         rows["location"], rows["first"], rows["last"], rows[measure] = (

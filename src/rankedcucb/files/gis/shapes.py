@@ -53,9 +53,9 @@ def read_map(
     return _as_map(layer.file, shapes, ids), notes
 
 
-def areas(shapes: Sequence[object] | np.ndarray) -> np.ndarray:
+def areas(drawn: Sequence[object] | np.ndarray) -> np.ndarray:
     """Valid, flat polygons, with any stray lines and points dropped."""
-    shapes = shapely.force_2d(np.asarray(shapes, object))
+    shapes = shapely.force_2d(np.asarray(drawn, object))
     wrong = ~shapely.is_valid(shapes)
     shapes[wrong] = shapely.make_valid(shapes[wrong], method="structure", keep_collapsed=False)
     mixed = shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION

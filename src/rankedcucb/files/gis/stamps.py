@@ -58,7 +58,8 @@ class Reading:
         found = [table.matching(usual)[:1] for usual in (XS, YS)]
         if not all(found):
             raise InputError(
-                f"{table.file}: which columns are the position? Name them with --coords lon,lat. {table.listing()}",
+                f"{table.file}: which columns are the position? Name them with --coords lon,lat. "
+                + table.listing(),
                 "coords",
             )
         return found[0] + found[1]
@@ -182,7 +183,7 @@ def read_coordinates(column: Column) -> np.ndarray:
 
 
 def fingerprints(*parts: np.ndarray) -> np.ndarray:
-    """A 64-bit mark for each row of whole numbers. Campaigns store these, so it must never change."""
+    """A 64-bit mark for each row of whole numbers. Campaigns store it: never change it."""
     marks = np.zeros(len(parts[0]), np.uint64)
     for part in parts:
         marks += np.rint(part).astype(np.int64).view(np.uint64)

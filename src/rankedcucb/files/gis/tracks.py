@@ -1,6 +1,6 @@
 """From fixes to kilometres for each location and day."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +26,7 @@ def read_tracks(
     """Add the tracks' effort to `items`. Returns an account of every fix and kilometre."""
     fixes = read_fixes(paths, reading, track)
     repeated = _repeated(fixes)
-    km: dict[str, float] = Counter()
+    km: dict[str, float] = defaultdict(float)
     steps: dict[str, int] = Counter()
     held = 0.0
     for start in range(0, len(fixes) - 1, CHUNK):
