@@ -1,4 +1,4 @@
-"""The whole `record --tracks` command, beside a GeoPandas overlay of the same steps."""
+"""Tracks onto 5,000 cells, beside a GeoPandas overlay of the same steps."""
 
 import tempfile
 import time
@@ -6,11 +6,18 @@ from pathlib import Path
 
 import geopandas
 import numpy as np
+import pandas
 import shapely
 
 import rankedcucb as rc
+from rankedcucb.files.dialect import Dialect
+from rankedcucb.files.gis.fixes import read_fixes
+from rankedcucb.files.gis.items import Items
+from rankedcucb.files.gis.overlay import Overlay
+from rankedcucb.files.gis.stamps import Reading
+from rankedcucb.files.gis.tracks import measure_tracks
 
-from .measure import SEED, check, command, shown
+from .measure import SEED, check, command, seconds, shown
 
 WEST, SOUTH, SIZE, ACROSS, DOWN = 30.0, 1.0, 0.009, 100, 50
 PATROL = 1_000  # fixes, a minute apart
@@ -25,8 +32,8 @@ def write_cells(path: Path) -> geopandas.GeoDataFrame:
     return cells
 
 
-def write_fixes(path: Path, count: int) -> np.ndarray:
-    """Random walks. Returns their positions, (patrols, fixes, 2)."""
+def write_fixes(path: Path, count: int) -> None:
+    """Random walks."""
     rng, patrols = np.random.default_rng(SEED), count // PATROL
     heading = rng.normal(0, 0.4, (patrols, PATROL)).cumsum(axis=1) + rng.uniform(0, 7, (patrols, 1))
     xy = 0.0005 * np.stack([np.cos(heading), np.sin(heading)], axis=2).cumsum(axis=1)
@@ -39,20 +46,33 @@ def write_fixes(path: Path, count: int) -> np.ndarray:
             )
             rows = zip(times.astype(str).tolist(), walk.tolist(), strict=True)
             file.writelines(f"p{k},{t}Z,{x},{y}\n" for t, (x, y) in rows)
-    return xy
 
 
-def overlay(cells: geopandas.GeoDataFrame, xy: np.ndarray) -> tuple[float, float]:
-    """Seconds and kilometres. The steps are ready-made, and nothing is read or stored."""
-    steps = shapely.linestrings(np.stack([xy[:, :-1], xy[:, 1:]], axis=2).reshape(-1, 2, 2))
+def with_geopandas(cells: geopandas.GeoDataFrame, path: Path) -> tuple[float, float, float]:
+    """Seconds for the overlay alone, seconds from the file on, and kilometres."""
+    start = time.perf_counter()
+    fixes = pandas.read_csv(path, parse_dates=["time"]).sort_values(["patrol", "time"])
+    xy, patrol = fixes[["lon", "lat"]].to_numpy(), fixes["patrol"].to_numpy()
+    steps = shapely.linestrings(np.stack([xy[:-1], xy[1:]], axis=1)[patrol[:-1] == patrol[1:]])
     steps, cells = (
         geopandas.GeoDataFrame(geometry=steps, crs=4326).to_crs(32636),
         cells.to_crs(32636),
     )
-    start = time.perf_counter()
+    ready = time.perf_counter()
     pieces = steps.overlay(cells, how="intersection", keep_geom_type=False)
     km = pieces.length.groupby(pieces["id"]).sum().sum() / 1000
-    return time.perf_counter() - start, km
+    return time.perf_counter() - ready, time.perf_counter() - start, km
+
+
+def from_fixes(campaign: rc.Campaign, path: Path) -> float:
+    """Seconds from fixes in memory to kilometres by cell and day, with indexing the cells."""
+    state = campaign.state()
+
+    def reading() -> Reading:
+        return Reading(Overlay(state.park.map.shapes), Dialect(), state.settings.zone)
+
+    fixes = read_fixes([path], reading(), None)
+    return seconds(lambda: measure_tracks(fixes, reading(), Items(np.empty(0)), 5, 90), budget=2)
 
 
 def main() -> None:
@@ -61,7 +81,8 @@ def main() -> None:
         folder = Path(name)
         cells = write_cells(folder / "cells.gpkg")
         for count in (10_000, 1_000_000, 10_000_000):
-            xy, path = write_fixes(folder / "fixes.csv", count), folder / f"{count}.campaign"
+            write_fixes(folder / "fixes.csv", count)
+            path = folder / f"{count}.campaign"
             campaign = rc.Campaign.create(
                 path, folder / "cells.gpkg", rank="tiger", budget=9, timezone="Africa/Kampala"
             )
@@ -70,9 +91,11 @@ def main() -> None:
             )
             print(f"{count:,} fixes: {shown(took[count])}, {peak[count]:,.0f} MB", flush=True)
             if count == 1_000_000:
-                theirs, km = overlay(cells, xy)
+                ours = from_fixes(campaign, folder / "fixes.csv")
+                theirs, whole, km = with_geopandas(cells, folder / "fixes.csv")
                 assert abs(campaign.status()["total_effort"] / km - 1) < 0.002
-                print(f"GeoPandas: {shown(theirs)}")
-    check("GeoPandas / ours at a million", theirs / took[1_000_000], least=5)
+                print(f"From memory: {shown(ours)}; GeoPandas's overlay {shown(theirs)}")
+                print(f"GeoPandas from the file: {shown(whole)}, {whole / took[count]:.1f}x ours")
+    check("GeoPandas overlay / ours, a million fixes in memory", theirs / ours, least=5)
     check("ten million / a million", took[10_000_000] / took[1_000_000], most=12)
     check("MB at ten million", peak[10_000_000], most=2_000)

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 import shapely
-from pyproj import Transformer
+from pyproj import Geod, Transformer
 
 import rankedcucb as rc
 from rankedcucb.files.dates import date_of
+from rankedcucb.files.gis.crs import kilometres
 from rankedcucb.files.gis.overlay import Overlay
 
 KM = 0.11132  # in 0.001° along the equator
@@ -53,6 +54,14 @@ def test_overlay_agrees_with_geos_on_ragged_shapes_with_holes():
         shapely.length(lines & np.array(shapes)) / shapely.length(lines), abs=1e-7
     )
     assert ours.sum(axis=1) == pytest.approx(1)
+
+
+def test_lengths_are_geodesic_for_any_step_anywhere():
+    rng, earth = np.random.default_rng(0), Geod(ellps="WGS84")
+    lon, lat = rng.choice([179.99, 30], 2000), rng.uniform(-89, 89, 2000)
+    metres = 10 ** rng.uniform(0, 6, 2000)
+    ends = earth.fwd(lon, lat, rng.uniform(0, 360, 2000), metres)[:2]
+    assert kilometres(lon, lat, *ends) == pytest.approx(metres / 1000, rel=1e-6)
 
 
 def test_a_walk_along_a_border_counts_once(park, write):

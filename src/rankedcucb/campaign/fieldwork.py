@@ -10,10 +10,11 @@ from ..errors import InputError
 from ..files.dates import read_span
 from ..files.dialect import Dialect
 from ..files.gis.events import Events
+from ..files.gis.fixes import read_fixes
 from ..files.gis.items import Items
 from ..files.gis.overlay import Overlay
 from ..files.gis.stamps import Reading
-from ..files.gis.tracks import read_tracks
+from ..files.gis.tracks import measure_tracks
 from ..files.log import Log
 from ..files.records import summed
 from ..files.zones import read_zone
@@ -87,7 +88,7 @@ def read_fieldwork(
             number("max_gap", max_gap, positive=True),
             number("max_speed", max_speed, positive=True),
         )
-        notes += read_tracks(tracks, reading, items, track, *limits)
+        notes += measure_tracks(read_fixes(tracks, reading, track), reading, items, *limits)
     if events:
         terms = [match] if isinstance(match, str) else list(match or ())
         found = Events(reading, items, terms, finds)

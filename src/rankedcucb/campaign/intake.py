@@ -84,8 +84,9 @@ def take_in(
     span = " to ".join(
         dict.fromkeys(map(calendar.label, calendar.period([days.min(), days.max()])))
     )
+    verb = "Would record" if dry_run else "Recorded"
     summary = (
-        f"Recorded {source}: {plural(len(merge.added), 'record')} for {span}, "
+        f"{verb} {source}: {plural(len(merge.added), 'record')} for {span}, "
         f"effort {'+' * (effort >= 0)}{amount(effort)}, finds {finds:+,}"
     )
     retired = int(np.isin(merge.added["location"], state.numbers, invert=True).sum())

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from ..errors import InputError
@@ -78,7 +78,7 @@ def _text(path: Path) -> list[Sheet]:
 
 def _csv_rows(path: Path, encoding: str, separator: str) -> Iterator[list[str]]:
     with io.TextIOWrapper(path.open("rb"), encoding) as file:
-        lines = (line.rstrip(" \n") + "\n" for line in file)
+        lines = chain.from_iterable(map(_trimmed, iter(partial(file.readlines, 1 << 16), [])))
         # Strict, or one stray quotation mark would silently swallow the rows after it.
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         try:
@@ -90,6 +90,11 @@ def _csv_rows(path: Path, encoding: str, separator: str) -> Iterator[list[str]]:
             ) from None
         except UnicodeError:
             raise InputError(f"{path.name} mixes encodings. Save it again as UTF-8.") from None
+
+
+def _trimmed(lines: list[str]) -> list[str]:
+    """A space after a closing quotation mark is harmless, but would stop a strict reader."""
+    return [line.rstrip(" \n") + "\n" for line in lines] if '" ' in "".join(lines) else lines
 
 
 def _workbook(path: Path) -> list[Sheet]:

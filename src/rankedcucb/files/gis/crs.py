@@ -46,5 +46,12 @@ def reprojected(shapes: Any, source: CRS, target: CRS) -> Any:
 def kilometres(
     lon0: np.ndarray, lat0: np.ndarray, lon1: np.ndarray, lat1: np.ndarray
 ) -> np.ndarray:
-    """Geodesic distances."""
-    return Geod(ellps="WGS84").inv(lon0, lat0, lon1, lat1)[2] / 1000
+    """Geodesic distances. Over a short step the ellipsoid is flat, to one part in a million."""
+    earth = Geod(ellps="WGS84")
+    cos2 = np.cos(np.radians(lat0 + lat1) / 2) ** 2
+    bulge = 1 - earth.es * (1 - cos2)
+    squares = cos2 * (lon1 - lon0) ** 2 + ((1 - earth.es) / bulge * (lat1 - lat0)) ** 2
+    metres = earth.a * np.radians(np.sqrt(squares / bulge))
+    (far,) = (metres**2 > 1e8 * cos2).nonzero()
+    metres[far] = earth.inv(lon0[far], lat0[far], lon1[far], lat1[far])[2]
+    return metres / 1000

@@ -1,42 +1,33 @@
 """From fixes to kilometres for each location and day."""
 
 from collections import Counter, defaultdict
-from pathlib import Path
 
 import numpy as np
 
 from ...errors import InputError, amount, plural
 from ..dates import DAY
 from .crs import kilometres
-from .fixes import read_fixes
 from .items import Items
 from .stamps import Reading, fingerprints
 
-CHUNK = 500_000
+CHUNK = 50_000
 
 
-def read_tracks(
-    paths: list[Path],
-    reading: Reading,
-    items: Items,
-    track: str | None,
-    max_gap: float,
-    max_speed: float,
+def measure_tracks(
+    fixes: np.ndarray, reading: Reading, items: Items, max_gap: float, max_speed: float
 ) -> list[str]:
     """Add the tracks' effort to `items`. Returns an account of every fix and kilometre."""
-    fixes = read_fixes(paths, reading, track)
     repeated = _repeated(fixes)
     km: dict[str, float] = defaultdict(float)
     steps: dict[str, int] = Counter()
     held = 0.0
     for start in range(0, len(fixes) - 1, CHUNK):
         part = fixes[start : start + CHUNK + 1]
-        joined = part["track"][:-1] == part["track"][1:]
-        a, b = part[:-1][joined], part[1:][joined]
+        a, b = part[:-1], part[1:]
         length, took = kilometres(a["lon"], a["lat"], b["lon"], b["lat"]), b["time"] - a["time"]
-        sound = length > 0
+        sound = (a["track"] == b["track"]) & (length > 0)
         for why, wrong in (
-            ("that repeat another track", repeated[start : start + CHUNK][joined]),
+            ("that repeat another track", repeated[start : start + CHUNK]),
             (f"over {amount(max_gap)} km", (length > max_gap) & ~a["drawn"]),
             (f"over {amount(max_speed)} km/h", length * 3600 > max_speed * np.maximum(took, 1)),
             ("across a pause of over a day", took > DAY),
@@ -44,7 +35,7 @@ def read_tracks(
             km[why] += length[sound & wrong].sum()
             steps[why] += int((sound & wrong).sum())
             sound &= ~wrong
-        a, b, length = a[sound], b[sound], length[sound]
+        a, b, length = a.compress(sound), b.compress(sound), length[sound]
 
         step, begin, end, days = _by_day(a, b, reading)
         east, north = (b["lon"] - a["lon"] + 180) % 360 - 180, b["lat"] - a["lat"]
