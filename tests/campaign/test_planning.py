@@ -104,6 +104,13 @@ def test_new_locations_keep_the_history_of_retired_ones(campaign, cells, write):
     assert campaign.plan().columns() == usual
 
 
+def test_a_closed_location_can_be_retired_and_set_says_what_it_replaced(campaign, cells, write):
+    campaign.set(closed="B")
+    assert campaign.set(closed="A").notes == ["closed: A (was B)"]
+    campaign.set(write("new.csv", cells.read_text().replace("\nA,", "\nZ,")))
+    assert campaign.status()["settings"]["closed"] == []
+
+
 def test_undo_takes_back_one_change_at_a_time(campaign):
     campaign.set(budget=3)
     assert campaign.plan().effort.sum() == 3

@@ -46,6 +46,21 @@ def test_different_records_need_a_decision_that_touches_only_them(campaign, writ
     assert totals(campaign) == (11.5, 6)
 
 
+def test_a_record_is_known_only_if_both_of_its_amounts_came_together(campaign, write):
+    campaign.record(write("a.csv", HEAD + "2025-01-04,A,1,0"), add=True)
+    with pytest.raises(rc.InputError, match="--add"):
+        campaign.record(write("b.csv", HEAD + "2025-01-04,A,2.5,0"))
+
+
+def test_effort_in_another_unit_is_refused(empty, write):
+    empty.set(unit="hours")
+    for name, cell in (("Distance (m)", "800"), ("km", "2"), ("effort", "90 min")):
+        with pytest.raises(rc.InputError, match="campaign's effort is in hours"):
+            empty.record(write("a.csv", f"date,id,{name},finds\n2025-01-04,A,{cell},0"))
+    empty.record(write("a.csv", HEAD + "2025-01-04,A,2:30,0"))
+    assert totals(empty) == (2.5, 0)
+
+
 def test_a_months_total_clashes_with_its_days(campaign, write):
     month = write("month.csv", HEAD + "2025-01,A,9,1")
     with pytest.raises(rc.InputError, match="--replace"):

@@ -170,6 +170,7 @@ def test_an_export_rebuilds_the_same_plan(campaign, run, write, tmp_path, monkey
         closed="7",
     )
     campaign.record(write("month.csv", "date,id,km,found\n2025-03,=1+1,1.234,2\n2025-04-02,A,0,1"))
+    campaign.record(write("add.csv", "date,id,km,found\n2025-01,A,2,0"), add=True)
     assert run("export", campaign.path, "--out", tmp_path / "out").status == 0
     monkeypatch.chdir(tmp_path / "out")
     for line in Path("rebuild.txt").read_text().splitlines():

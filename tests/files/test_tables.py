@@ -105,6 +105,11 @@ def test_spellings_of_a_month(write, text):
     assert [str(date_of(record[end])) for end in ("first", "last")] == ["2011-09-01", "2011-09-30"]
 
 
+def test_a_date_spread_over_columns(write):
+    assert read(write("a.csv", "year,month,day,id,km,found\n2025,6,2,007,1.5,0")) == RIGHT[:1]
+    assert read(write("b.csv", "Year,Month,id,km,found\n2025,July,Rivière,3,1")) == RIGHT[2:]
+
+
 def test_date_order_is_settled_for_the_whole_column(write):
     assert column(write, "date", ["03/04/2026", "13/04/2026"]) == ["2026-04-03", "2026-04-13"]
     assert column(write, "date", ["03/04/2026", "03/14/2026"]) == ["2026-03-04", "2026-03-14"]
@@ -149,6 +154,8 @@ def test_spellings_of_numbers(write, cells, options, values):
         ("location", ["7", ""], "row 3.*is empty"),
         ("date", ["03/04/2026"], "--date-order"),
         ("date", ["13/04/2026", "04/13/2026"], "row 2.*row 3"),
+        ("date", ["14-Mar"], "with a year"),
+        ("date", ["March 14"], "with a year"),
         ("date", ["2026-02-30"], "not a date"),
         ("date", ["2026-02-03 25:00"], "time"),
     ],

@@ -156,6 +156,24 @@ def test_overlapping_exports_count_once_together_or_one_after_the_other(park, wr
         park.record_tracks(other, no_finds=True)
 
 
+def test_an_overlap_on_one_day_does_not_excuse_a_clash_on_another(park, write):
+    park.record(write("log.csv", "date,id,km,found\n2025-03-12,W0,1,0"))
+    park.record_tracks(write("1.csv", HEAD + EAST), no_finds=True)
+    both = write("2.csv", HEAD + EAST + EAST.replace("a,2025-03-10", "b,2025-03-12"))
+    with pytest.raises(rc.InputError, match="2025-03-12"):
+        park.record_tracks(both, no_finds=True)
+
+
+def test_replace_can_take_finds_down_to_none(park, write):
+    tracks = write("t.csv", HEAD + EAST)
+    events = write(
+        "e.csv", "type,date,lon,lat\nSnare,2025-03-10,30.005,0.005\nCamp,2025-03-10,30.011,0.005"
+    )
+    park.record_tracks(tracks, events, match="all")
+    park.record_tracks(tracks, events, match="snare", replace=True)
+    assert park.status()["total_finds"] == 1
+
+
 def test_line_layers_by_date_or_by_smarts_heights(park, geojson):
     line = {"type": "LineString", "coordinates": [[30.004, 0.005], [30.112, 0.005]]}
     timed = {

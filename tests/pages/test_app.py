@@ -73,7 +73,7 @@ def test_the_whole_cycle(page, link, odd_cells, odd_names, write, tmp_path):
     press("Settings")
     page.select_option("[data-column=pig]", "1")
     press("Save settings")
-    expect(page.locator("#message")).to_have_text("Set rank.")
+    expect(page.locator("#message")).to_contain_text("Set rank.")
     assert campaign.status()["settings"]["rank"] == [["<i>虎</i>", "pig"]]
     assert page.locator("main img").count() == 0
 

@@ -16,6 +16,7 @@ from . import store
 from .export import export
 from .intake import Receipt, check_periods, take_in
 from .ledger import Ledger
+from .options import typed
 from .park_files import read_park
 from .review import Review, reviews
 from .settings import Settings
@@ -107,6 +108,10 @@ class Campaign:
                 retired = sorted(set(before.park.ids) - set(park.ids))
                 done.append(f"locations ({len(added):,} added, {len(retired):,} retired)")
                 notes += [f"Retired, with their history kept: {examples(retired)}."] * bool(retired)
+                chosen = chosen.without(set(retired))
+            for name in (name for name in done if name in new and name != "seed"):
+                now, was = (typed(name, values[name]) or "none" for values in (new, old))
+                notes.append(f"{name}: {now} (was {was})")
             state = State(chosen, park, before.all_ids + added, before.ledger)
             check_periods(Log(state.ledger.records), state)
             summary = f"Set {', '.join(done)}"
@@ -133,6 +138,7 @@ class Campaign:
                 state.all_ids,
                 id_name=state.park.locations.id_name,
                 zone=state.settings.changed({"timezone": timezone}).zone,
+                unit=state.settings.unit,
                 dialect=dialect,
                 **options,
             )
@@ -165,10 +171,21 @@ class Campaign:
             raise InputError("Name a log, or --tracks and --events.", "tracks")
         with store.writing(self.path) as file:
             state = State.load(file)
-            work = read_fieldwork(state, file.parts("marks"), tracks, events, dialect, **options)
+            work = read_fieldwork(
+                state, file.parts("marks"), tracks, events, dialect, replace, **options
+            )
             sources = list(dict.fromkeys(tracks + events))
             return take_in(
-                file, state, work.log, sources, replace, add, dry_run, None, work.unseen, work.marks
+                file,
+                state,
+                work.log,
+                sources,
+                replace,
+                add,
+                dry_run,
+                None,
+                work.continuing,
+                work.marks,
             )
 
     def mark(self, location: str, rule: str) -> Receipt:

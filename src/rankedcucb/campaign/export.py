@@ -15,7 +15,7 @@ from ..files.exports import write_geojson
 from ..files.locations import Locations
 from ..files.numbers import read_numbers
 from ..files.output import whole_folder, write_csv
-from ..files.records import summed
+from ..files.records import stamps, summed
 from .options import typed
 from .periods import Calendar
 from .state import State
@@ -51,12 +51,15 @@ def export(store: Store, folder: Path) -> list[str]:
 
         records = summed(state.ledger.records)
         in_use = np.isin(records["location"], state.numbers)
-        for name, rows in (("log.csv", records[in_use]), ("retired-log.csv", records[~in_use])):
-            if len(rows):
-                write_csv(draft / name, _log(rows, state))
-        if in_use.any():
-            columns = (f"--{name}={name}" for name in ("location", "effort", "finds", "date"))
-            commands.append(["record", "park.campaign", "log.csv", *columns, "--complete"])
+        if not in_use.all():
+            write_csv(draft / "retired-log.csv", _log(records[~in_use], state))
+        for k, rows in enumerate(_without_overlaps(records[in_use])):
+            name = f"log-{k + 1}.csv" if k else "log.csv"
+            write_csv(draft / name, _log(rows, state))
+            columns = (f"--{column}={column}" for column in ("location", "effort", "finds", "date"))
+            commands.append(
+                ["record", "park.campaign", name, *columns, "--complete", *["--add"] * (k > 0)]
+            )
         if retired := _retired(snapshots, set(park.ids)):
             write_csv(draft / "retired-locations.csv", retired)
         plans = [
@@ -108,6 +111,14 @@ def _retired(snapshots: list[Locations], in_use: set[str]) -> dict[str, list[Any
             }
     names = dict.fromkeys(name for row in rows.values() for name in row)
     return {name: [row.get(name, "") for row in rows.values()] for name in names}
+
+
+def _without_overlaps(records: np.ndarray) -> list[np.ndarray]:
+    """One log; or, if a month's total was added to its days, one for each length of date."""
+    if not (stamps(records[1:], "first") <= stamps(records[:-1], "last")).any():
+        return [records] * (len(records) > 0)
+    length = np.digitize(records["last"] - records["first"], [1, 7, 31, 92])
+    return [records[length == k] for k in np.unique(length)]
 
 
 def _log(records: np.ndarray, state: State) -> dict[str, list[Any]]:

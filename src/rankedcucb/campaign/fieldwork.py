@@ -17,18 +17,17 @@ from ..files.gis.stamps import Reading
 from ..files.gis.tracks import measure_tracks
 from ..files.log import Log
 from ..files.records import summed
+from ..files.units import unit_named
 from ..files.zones import read_zone
 from ..model.checks import number
 from .state import State
-
-KILOMETRES = ("km", "kms", "kilometre", "kilometres", "kilometer", "kilometers")
 
 
 @dataclass(frozen=True, eq=False)
 class Fieldwork:
     log: Log
-    unseen: np.ndarray | None
-    """If some steps or events were imported before: the records that the others make."""
+    continuing: np.ndarray
+    """What is new on days that an earlier export covered in part. `log` leaves those days out."""
     marks: bytes
 
 
@@ -38,6 +37,7 @@ def read_fieldwork(
     tracks: list[Path],
     events: list[Path],
     dialect: Dialect,
+    replace: bool,
     *,
     match: str | Sequence[str] | None = None,
     finds: str | None = None,
@@ -53,7 +53,7 @@ def read_fieldwork(
 ) -> Fieldwork:
     """`held` are the marks of earlier imports. The options are those of `rankedcucb record`."""
     settings, places = state.settings, state.park.map
-    if tracks and (settings.unit or "km").lower() not in KILOMETRES:
+    if tracks and unit_named(settings.unit or "km") != "km":
         raise InputError(
             f"Tracks give kilometres, but this campaign's effort is in {settings.unit}.", "tracks"
         )
@@ -102,5 +102,12 @@ def read_fieldwork(
         return rows
 
     marks = np.concatenate(items.marks).astype("<u8").tobytes()
-    log = Log(records(items.everything), notes + reading.notes)
-    return Fieldwork(log, records(items.fresh) if items.overlaps else None, marks)
+    whole, fresh = records(items.everything), records(items.fresh)
+    if replace:  # Where these tracks went and these events have no find, there was none.
+        whole["finds"][np.isnan(whole["finds"])] = 0
+        return Fieldwork(Log(whole, notes + reading.notes), fresh[:0], marks)
+    days = list(items.seen_days)
+    # The same export, saved with its positions rounded otherwise, may match in only some steps.
+    repeated = state.ledger.holds(whole, fresh)
+    log = Log(whole[~np.isin(whole["first"], days)], notes + reading.notes)
+    return Fieldwork(log, fresh[np.isin(fresh["first"], days) & ~repeated], marks)

@@ -9,7 +9,6 @@ from ..errors import InputError, amount, plural
 from ..files.dates import date_of
 from ..files.log import Log
 from . import store
-from .ledger import Merge
 from .sources import source_part
 from .state import State
 
@@ -50,22 +49,20 @@ def take_in(
     add: bool,
     dry_run: bool,
     doubt: InputError | None = None,
-    unseen: np.ndarray | None = None,
+    continuing: np.ndarray | None = None,
     marks: bytes = b"",
 ) -> Receipt:
     """Merge `log` into the ledger. `doubt` is raised only if the log brings something new.
 
-    A log that is known to overlap an earlier one adds just its `unseen` part, with no questions.
+    `continuing` records are known to be further work, and are added with no questions.
     """
     if overwrite and add:
         raise InputError("Give --replace or --add, but not both.", "replace")
     check_periods(log, state)
     source = sources[0].name + f" and {plural(len(sources) - 1, 'other file')}" * (len(sources) > 1)
-    merge = state.ledger.merge(
-        log.records, state.all_ids, overwrite, add or (unseen is not None and not overwrite)
-    )
-    if unseen is not None and not overwrite and len(merge.added):
-        merge = Merge(unseen, merge.removed, 0, 0)
+    merge = state.ledger.merge(log.records, state.all_ids, overwrite, add)
+    if continuing is not None:
+        merge = replace(merge, added=np.concatenate([merge.added, continuing]))
     notes = list(log.notes)
     if not len(merge.added):
         return Receipt(

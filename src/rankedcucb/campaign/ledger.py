@@ -1,5 +1,6 @@
 """The records of a campaign, and how new ones join them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,15 +60,16 @@ class Ledger:
             held["first"] <= new["last"].max(initial=0)
         )
         held, positions = held[near], self._positions[near]
+        # A file that was added on top of another is known when it comes again.
+        again = _equals(new, held, MEASURES) & (not replace)
         differs, same = {}, {}
         for measure in MEASURES:
             given, parts = np.isfinite(new[measure]), held[np.isfinite(held[measure])]
-            same[measure] = _equals(new, summed(parts), measure)
-            if not replace:  # A file that was added on top of another is known when it comes again.
-                same[measure] |= _equals(new, parts, measure)
-            same[measure] &= ~_overlaps(
-                new, parts[~np.isin(record_keys(parts), record_keys(new))]
-            ) | (not replace)
+            same[measure] = again | _equals(new, summed(parts), [measure])
+            if replace:  # A month's total that was added to its days goes too.
+                same[measure] &= ~_overlaps(
+                    new, parts[~np.isin(record_keys(parts), record_keys(new))]
+                )
             differs[measure] = given & ~same[measure] & _overlaps(new, parts)
         clash = differs["effort"] | differs["finds"]
         if clash.any() and not (replace or add):
@@ -86,6 +88,11 @@ class Ledger:
         spared = spared[gone & (np.isfinite(spared["effort"]) | np.isfinite(spared["finds"]))]
         added = np.concatenate([new[fresh], spared])
         return Merge(added, positions[gone], int((~fresh).sum()), int(clash.sum()))
+
+    def holds(self, totals: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """For each of `rows`: are its location and date held, with just what `totals` has there?"""
+        equal = _equals(totals, summed(self.records), MEASURES)
+        return np.isin(record_keys(rows), record_keys(totals[equal]))
 
     def by_period(self, calendar: Calendar, locations: np.ndarray) -> tuple[np.ndarray, ...]:
         """The periods with records; and effort and finds, (periods, `locations`) each."""
@@ -134,12 +141,16 @@ def _overlaps(rows: np.ndarray, others: np.ndarray, pairwise: bool = False) -> n
     return np.searchsorted(np.sort(starts), last, "right") > np.searchsorted(np.sort(ends), first)
 
 
-def _equals(new: np.ndarray, held: np.ndarray, measure: str) -> np.ndarray:
-    """Is each of `new`, which is sorted, matched in location, date and amount by one of `held`?"""
+def _equals(new: np.ndarray, held: np.ndarray, measures: Sequence[str]) -> np.ndarray:
+    """Is each of `new`, which is sorted, matched in location, date and amounts by one of `held`?"""
     result, keys, wanted = np.zeros(len(new), bool), record_keys(new), record_keys(held)
-    at = np.searchsorted(keys, wanted).clip(max=len(new) - 1)
-    close = np.isclose(new[measure][at], held[measure], rtol=1e-9, atol=1e-6)
-    result[at[(keys[at] == wanted) & close]] = True
+    if len(new):
+        at = np.searchsorted(keys, wanted).clip(max=len(new) - 1)
+        match = keys[at] == wanted
+        for measure in measures:
+            # A centimetre of track is no difference, nor is the last digit of a sum.
+            match &= np.isclose(new[measure][at], held[measure], 1e-9, 1e-5, equal_nan=True)
+        result[at[match]] = True
     return result
 
 
@@ -160,6 +171,6 @@ def _clash(clashing: np.ndarray, held: np.ndarray, ids: list[str]) -> InputError
         f"The campaign already holds something different for {plural(len(clashing), 'record')}. "
         f'For example, at location "{ids[first["location"][0]]}" it holds '
         f"{described(held[_overlaps(held, first)])}, and the file has {described(first)}. "
-        "Use --replace if the file corrects them, or --add if it is further work.",
+        "Use --replace to drop what is held there, or --add if the file is further work.",
         "replace",
     )

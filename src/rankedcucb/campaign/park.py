@@ -146,7 +146,7 @@ class Park:
         """The locations that are named, or that say yes in a named column."""
         marked = np.zeros(len(self.ids), bool)
         for name, at in zip(names, match_ids(names, self.ids) if names else (), strict=True):
-            if self.locations.header.matching([name]):
+            if name in self.locations.cells or (at < 0 and self.locations.header.matching([name])):
                 flags = self._numbers(name, option, "Enter yes or no.")
                 self.locations.column(name, option).refuse(
                     ~np.isin(flags, (0, 1)), "is not yes or no."

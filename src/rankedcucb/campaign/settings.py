@@ -67,6 +67,13 @@ class Settings:
             read["max_loss"] = None
         return replace(self, **read)
 
+    def without(self, retired: set[str]) -> "Settings":
+        """With no rule that names a location which is no longer in use."""
+        closed, require = (
+            [n for n in names if n not in retired] for names in (self.closed, self.require)
+        )
+        return replace(self, closed=closed, require=require)
+
     def resolved(self) -> "Settings":
         """With what was left open filled in: the paper's choices for its policies, else ours."""
         paper = self.policy in PAPER_POLICIES

@@ -143,7 +143,7 @@ def _spans(column: Column, texts: list[str], codes: np.ndarray, order: str | Non
 
     for k, both in enumerate(readings):
         if both == (None, None):
-            raise column.error(cell(k), "is not a date. Write it as 2026-03-14, or 2026-03.")
+            raise column.error(cell(k), "is not a date with a year. Write it as 2026-03-14.")
     ways = [[both[way] for both in readings] for way in (0, 1)]
     if order is not None:
         spans = ways[ORDERS.index(order)]
@@ -195,7 +195,9 @@ def _readings(text: str) -> tuple[Span | None, Span | None]:
     elif len(words) == 1 and len(numbers) in (1, 2):
         month = next((str(m + 1) for m, names in enumerate(MONTHS) if names.match(words[0])), "0")
         year, *days = numbers if len(numbers[0]) == 4 else numbers[::-1]
-        span = _span(year, month, *days)
+        # A spreadsheet writes a month as Mar-26, but a day with no year as 26-Mar.
+        dated = days or len(year) == 4 or re.fullmatch(r"\D+[-/']\d\d", text)
+        span = _span(year, month, *days) if dated else None
     return span, span
 
 

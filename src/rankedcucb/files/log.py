@@ -1,7 +1,7 @@
 """A patrol log: a table of effort and finds by location and date."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from .ids import ID_NAMES, read_ids
 from .numbers import read_numbers
 from .records import RECORD
 from .table import Table
+from .units import read_effort
 from .zones import local_days
 
 EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections", "visits")
@@ -45,6 +46,7 @@ def read_log(
     period: str | None = None,
     skip_unknown: bool = False,
     zone: tzinfo | None = None,
+    unit: str | None = None,
     dialect: Dialect,
 ) -> Log:
     """Read a log whose locations are among `ids`. `id_name` heads them in the locations table."""
@@ -55,7 +57,8 @@ def read_log(
     location = _location_column(table, location, id_name)
     effort = table.need(effort, EFFORT_NAMES, "effort")
     finds = table.need(finds, FINDS_NAMES, "finds")
-    date = None if period else table.choose(date, DATE_NAMES, "date")
+    parts = [] if period else _date_parts(table, date)
+    date = None if period else parts[-1] if parts else table.choose(date, DATE_NAMES, "date")
     if not period and date is None:
         raise InputError(
             f"{table.file}: which column is the date? Name it with --date, or date the whole file "
@@ -65,7 +68,9 @@ def read_log(
     if len({location, effort, finds}) < 3:
         raise InputError("Location, effort and finds must be three different columns.", "finds")
 
-    columns = table.load([location, effort, finds, date])
+    columns = table.load([location, effort, finds, date, *parts])
+    if parts:
+        columns[parts[-1]] = _joined([columns[name] for name in parts])
     where = read_ids(columns[location], ids)
     if left_out := int((where < 0).sum()):
         names = distinct(columns[location].cells[where < 0])[0]
@@ -83,9 +88,7 @@ def read_log(
 
     records = np.empty(len(where) - left_out, RECORD)
     records["location"] = where[where >= 0]
-    records["effort"] = read_numbers(
-        columns[effort], "Enter the effort spent, or 0 if nobody went."
-    )
+    records["effort"] = read_effort(columns[effort], unit)
     records["finds"] = read_finds(columns[finds])
     if date is None:
         records["first"], records["last"] = read_span(str(period), "period")
@@ -118,6 +121,26 @@ def read_finds(column: Column) -> np.ndarray:
     finds = read_numbers(column, "Enter how many were found, or 0 if none.", yes_no=True)
     column.refuse(finds % 1 > 0, "is not a whole number. Enter how many were found.")
     return finds
+
+
+def _date_parts(table: Table, date: str | None) -> list[str]:
+    """The columns year, month and perhaps day, if the date is spread over them."""
+    parts = table.matching(["year", "month", "day"])
+    spread = [key(name) for name in parts[:2]] == ["year", "month"]
+    if not spread or (
+        table.matching(["date"]) if date is None else table.find(date, "date") not in parts
+    ):
+        return []
+    return parts
+
+
+def _joined(parts: list[Column]) -> Column:
+    """Dates from their parts. A last part that has a year of its own stands alone."""
+    cells = parts[0].cells
+    for part in parts[1:]:
+        whole = np.strings.find(part.cells, parts[0].cells) >= 0
+        cells = np.where(whole, part.cells, cells + "-" + part.cells)
+    return replace(parts[-1], cells=cells)
 
 
 def _location_column(table: Table, name: str | None, id_name: str) -> str:

@@ -94,6 +94,8 @@ class Table(Header):
                 across = list(zip(*chunk, strict=True))
                 for name, at in where.items():
                     parts[name].append(np.array(list(map(str.strip, across[at])), TEXT))
+                    if len(numbers) % 200 == 0:  # Small pieces would each hold on to their memory.
+                        parts[name][-200:] = [np.concatenate(parts[name][-200:])]
         if not numbers:
             raise InputError(f"{self.file} has a header, but no rows under it.")
 

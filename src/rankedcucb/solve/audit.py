@@ -45,7 +45,9 @@ def unspent(problem: Problem, levels: np.ndarray, weights: np.ndarray) -> list[s
     for k, rows in enumerate(rules.members):
         if left[k] <= 1e-9 * rules.budgets[k]:
             continue
-        if not has_room[rows].any():
+        if not rules.high[rows].any():
+            cause = "no location is open"
+        elif not has_room[rows].any():
             cause = "every open location is at its max_effort"
         elif left[k] < (cheapest := next_step[rows][has_room[rows]].min()):
             cause = f"the cheapest further step costs {amount(cheapest)}"

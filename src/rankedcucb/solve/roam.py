@@ -18,19 +18,26 @@ def with_roaming(problem: Problem, unvisited: np.ndarray, seed: Sequence[int]) -
     rules = problem.rules
     if not problem.roam:
         return rules
-    required = rules.low * rules.step
-    money = np.minimum(problem.roam * rules.budgets, rules.budgets - rules.spent(required))
-    money = (money * (1 + ROUNDING / 2)).tolist()
-    sites = np.minimum(
-        problem.roam * rules.max_sites + 1e-9, rules.max_sites - rules.sites(required)
-    )
-    sites = sites.tolist() or [np.inf]
+    rng, required = np.random.default_rng(seed), rules.low * rules.step
+    order = np.argsort(-unvisited - rng.gumbel(size=len(problem)))
+    order = order[((rules.low == 0) & (rules.high > 0))[order]]
+    # A share too small for one visit buys one in that share of the rounds, or it would never roam.
+    luck, first_visit = rng.random(), np.full(len(rules.budgets), np.inf)
+    pools, first = np.unique(rules.pool(rules.budgets)[order], return_index=True)
+    first_visit[pools] = (rules.cost * rules.step + rules.access_cost)[order[first]]
+
+    def allowance(limits: np.ndarray, used: np.ndarray, one: np.ndarray | float) -> list[float]:
+        share = problem.roam * limits
+        share = np.where(share > luck * one, np.maximum(share, one), share)
+        return (np.minimum(share, limits - used) * (1 + ROUNDING / 2)).tolist()
+
+    money = allowance(rules.budgets, rules.spent(required), first_visit)
+    sites = allowance(rules.max_sites, rules.sites(required)[: len(rules.max_sites)], 1) or [np.inf]
     purse, quota = rules.pool(rules.budgets).tolist(), rules.pool(rules.max_sites).tolist()
     step_cost, access = (rules.cost * rules.step).tolist(), rules.access_cost.tolist()
 
-    order = np.argsort(-unvisited - np.random.default_rng(seed).gumbel(size=len(problem)))
     low, drawn = rules.low.copy(), []
-    for i in order[((low == 0) & (rules.high > 0))[order]].tolist():
+    for i in order.tolist():
         if sites[quota[i]] >= 1 and money[purse[i]] >= access[i] + step_cost[i]:
             sites[quota[i]] -= 1
             money[purse[i]] -= access[i] + step_cost[i]

@@ -49,7 +49,7 @@ class Events:
             columns[name][rows].refuse(days[:, 0] == -1, "is empty. Enter the date of this event.")
         amounts = np.ones(len(rows)) if count is None else read_finds(columns[count][rows])
 
-        labels = _checksums([columns[name][rows] for name in (*kinds.names, *serial)], len(rows))
+        labels = _checksums(columns[serial[0]][rows]) if serial else np.zeros(len(rows))
         marks = fingerprints(np.where(timed, time // 1, days[:, 0]), lon * 1e4, lat * 1e4, labels)
         if not serial:  # With no number to tell them apart, like rows of a file are each an event.
             marks += _occurrence(marks)
@@ -88,9 +88,8 @@ class Events:
         return lines
 
 
-def _checksums(columns: list[Column], rows: int) -> np.ndarray:
-    texts = zip(*(column.cells.tolist() for column in columns), strict=True)
-    return np.array([zlib.crc32(plain(" ".join(row)).encode()) for row in texts] or [0] * rows)
+def _checksums(column: Column) -> np.ndarray:
+    return np.array([zlib.crc32(plain(text).encode()) for text in column.cells.tolist()])
 
 
 def _occurrence(marks: np.ndarray) -> np.ndarray:

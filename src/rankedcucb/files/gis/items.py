@@ -17,7 +17,8 @@ class Items:
     fresh: list[np.ndarray] = field(default_factory=list)
     marks: list[np.ndarray] = field(default_factory=list)
     """Of the fresh ones."""
-    overlaps: bool = False
+    seen_days: set[int] = field(default_factory=set)
+    """Days on which some step or event had been imported before."""
 
     def add(
         self,
@@ -41,7 +42,7 @@ class Items:
             seen = (
                 self.held[np.searchsorted(self.held, marks).clip(max=len(self.held) - 1)] == marks
             )
-        self.overlaps |= bool(seen.any())
+        self.seen_days.update(np.unique(days[seen, 0]).tolist())
         self.everything.append(summed(rows))
         self.fresh.append(summed(rows[~seen]) if seen.any() else self.everything[-1])
         self.marks.append(marks[~seen])
