@@ -11,7 +11,7 @@ POWERS = (0.45, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7)
 SPEEDS = (0.6, 1.3, 2.2, 3.5, 6.0, 12.0)
 STEPS = tuple((middle, steep) for steep in (7.0, 14.0) for middle in np.arange(0.15, 0.9, 0.1))
 # Searching at random finds in proportion to effort, so that shape starts as the likeliest.
-SHAPE_PRIOR = np.r_[2, 3, 4, 4, 4, 10, 2, 1, 0.5, np.full(6, 2), np.full(len(STEPS), 0.3)]
+SHAPE_PRIOR = np.r_[2, 3, 4, 4, 4, 10, 2, 1, 0.5, np.full(6, 2), np.full(len(STEPS), 0.45)]
 SHAPE_PRIOR /= SHAPE_PRIOR.sum()
 LINEAR = POWERS.index(1.0)
 

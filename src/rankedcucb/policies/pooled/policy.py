@@ -13,7 +13,7 @@ from .forecast import Forecast, forecast, with_roughness
 from .history import History, Tally
 from .prior import Prior, fit_prior
 
-BOLDNESS = 0.65
+BOLDNESS = 0.67
 _THREADS = ThreadpoolController()
 
 
@@ -41,6 +41,9 @@ class PooledUCB(Learner):
         """The expected reward, plus a bonus for doubt that the rounds to come could clear up."""
         belief = self._belief()
         mean, deviation = belief.at(self._levels)
+        # Doubt that a location shares with others counts half, as visits to them clear it up too.
+        assert self._prior is not None
+        deviation = deviation * np.sqrt((1 + self._prior.own / self._prior.variance) / 2)[:, None]
         # What as many rounds again could tell, for each unit of effort, set against the doubt.
         price = 2 * self._levels * belief.family.noise(mean) + 1e-300
         learnable = self.round * deviation**2 / price
@@ -89,7 +92,7 @@ class PooledUCB(Learner):
         current = tally.total()
         prior = fit_prior(self._basis, current, rungs, finds, 0.5 if self._counts else None)
         ages = prior.ages(tally, lengths)
-        valid = ages.cumsum(axis=0)[:-1, :, None].astype(np.float32)
+        valid = ages.cumsum(axis=0)[:-1, :, None] > 0.4
         if ((tally * valid).visits.sum()) < 0.9 * tally.visits.sum():
             current = (tally * valid).total()
             prior = fit_prior(self._basis, current, rungs, finds[:0], prior.family.clumping)

@@ -26,6 +26,8 @@ class Prior:
     mean: np.ndarray
     """(locations,): of the log rate."""
     variance: np.ndarray
+    own: float
+    """The part of that variance which no other location can tell anything about."""
     shape: np.ndarray
     """(locations,): the likeliest shape of each, given its own record too."""
     roughness: float = 0.0
@@ -85,7 +87,7 @@ def fit_prior(
             kept = weights > 2e-3
         family, weights = replace(family, shapes=family.shapes[kept]), weights[kept]
         shape[seen] = likeliest
-    return Prior(family, weights / weights.sum(), *field.priors(), shape)
+    return Prior(family, weights / weights.sum(), *field.priors(), field.own, shape)
 
 
 def _first_family(tally: Tally, rungs: np.ndarray, clumping: float | None) -> tuple[Family, float]:
