@@ -39,6 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         tell(f"Error: {error}")
         sys.exit(1)
+    except MemoryError:
+        tell("Error: there is not enough memory for this. Split the file, or use fewer locations.")
+        sys.exit(1)
     except BrokenPipeError:  # The reader, such as head, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:

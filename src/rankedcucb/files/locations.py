@@ -15,7 +15,7 @@ from .ids import ID_NAMES, clean_id
 from .numbers import read_numbers
 from .table import Table
 
-MAX_LOCATIONS = 1_000_000
+MAX_LOCATIONS = 250_000
 LONGITUDES, LATITUDES = ("lon", "long", "lng", "longitude"), ("lat", "latitude")
 
 

@@ -28,8 +28,6 @@ DATE_NAMES = ("date", "day", "month", "period", "week", "patrol date", "datetime
 class Log:
     records: np.ndarray
     notes: list[str] = field(default_factory=list)
-    left_out: int = 0
-    """Rows at unknown locations."""
     dates: Column | None = None
     """Where each record's date was read, for messages."""
 
@@ -95,7 +93,7 @@ def read_log(
     else:
         moments = read_moments(columns[date], dialect.date_order)
         records["first"], records["last"] = local_days(moments, zone)
-    return Log(records, table.notes, left_out, columns.get(date or ""))
+    return Log(records, table.notes, columns.get(date or ""))
 
 
 def read_efforts(

@@ -13,6 +13,7 @@ from pathlib import Path
 from ..errors import InputError
 
 MAX_BYTES = 2_000_000_000  # of a file, or of what an archive unpacks to
+MAX_ROWS = 20_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 SEPARATORS = ",;\t|:"
 # What spreadsheets save text as. A short file could pass for any of dozens of rarer encodings,
@@ -70,6 +71,8 @@ def _text(path: Path) -> list[Sheet]:
     import chardet
 
     data = path.read_bytes()
+    if len(data) > MAX_ROWS and (rows := data.count(b"\n")) > MAX_ROWS:
+        raise InputError(f"{path.name} has {rows:,} rows. The limit is {MAX_ROWS:,}. Split it.")
     found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS)
     if not found["encoding"]:
         raise InputError(f"{path.name} is not a text table. Save it as CSV or as .xlsx.")

@@ -14,7 +14,6 @@ from .header import Header, bare_key, key
 from .numbers import decimal_hint
 from .sheets import Sheet, sheets
 
-MAX_ROWS = 20_000_000
 _TOTAL = re.compile(r"(grand ?)?(totals?|sum|totaal|totale|summe|gesamt|jumlah|合计|总计)")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|km²?|km2|m|h|hours?|days?|count|n|no\.?|number|%|-|units?|text|date"
@@ -83,8 +82,6 @@ class Table(Header):
             if "\n" in "".join(joined):
                 rows[1:] = line + np.cumsum(list(map(self._lines, chunk)))
             line, rows = int(rows[-1]), rows[:-1]
-            if line > MAX_ROWS:
-                raise InputError(f"{self.file} has over {MAX_ROWS:,} rows. Split it.")
             if set(map(len, chunk)) != {width} or not all(map(str.strip, joined)):
                 filled = [k for k, text in enumerate(joined) if text.strip()]
                 chunk, rows = [self._fitted(chunk[k], rows[k]) for k in filled], rows[filled]

@@ -19,7 +19,7 @@ from .crs import WGS84, reprojected
 from .layers import read_layer
 from .shapes import areas
 
-MAX_SQUARES = 2_000_000  # in the rectangle around the park
+MAX_SQUARES = 1_000_000  # in the rectangle around the park
 NEAR = 25_000  # metres from the park within which a road or village still bears on it
 RASTERS = {".tif": "GTiff", ".tiff": "GTiff", ".asc": "AAIGrid", ".img": "HFA"}
 RESERVED = ("id", "fid", "geom", "geometry", "areakm2")
