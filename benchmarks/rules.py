@@ -11,7 +11,7 @@ from . import peers
 from .measure import SEED, check, seconds, shown
 
 N, SECTORS = 5_000, 20
-HIGHS_LIMIT = 60
+HIGHS_LIMIT = 30
 
 
 def timed(problem: rc.Problem, curves: np.ndarray) -> tuple[float, Solution]:

@@ -14,6 +14,7 @@ from .history import History, Tally
 from .prior import Prior, fit_prior
 
 BOLDNESS = 0.67
+LONG_RUN = 500  # rounds
 _THREADS = ThreadpoolController()
 
 
@@ -47,7 +48,9 @@ class PooledUCB(Learner):
         # What as many rounds again could tell, for each unit of effort, set against the doubt.
         price = 2 * self._levels * belief.family.noise(mean) + 1e-300
         learnable = self.round * deviation**2 / price
-        return mean + BOLDNESS * deviation * np.sqrt(np.log1p(learnable))
+        # Over a very long run, a curve that the model has wrong costs more than any exploring.
+        boldness = BOLDNESS * np.clip(np.sqrt(self.round / LONG_RUN), 1, 2.5)
+        return mean + boldness * deviation * np.sqrt(np.log1p(learnable))
 
     def estimate(self) -> np.ndarray:
         return self._belief().at(self._levels)[0]
