@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,7 @@ def write_csv(path: Path, columns: Columns) -> None:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(guarded, columns))
-    writer.writerows(zip(*(map(_cell, cells) for cells in columns.values()), strict=True))
+    writer.writerows(zip(*(map(cache(_cell), cells) for cells in columns.values()), strict=True))
     content = text.getvalue()
     with whole_file(path) as draft:
         # Excel takes a file for UTF-8 only if it has a byte-order mark.
@@ -89,7 +90,7 @@ def write_xlsx(path: Path, columns: Columns) -> None:
         draft.write_bytes(content.getvalue())
 
 
-def _cell(value: object) -> object:
+def _cell(value: object) -> str:
     if isinstance(value, float):
-        return int(value) if value.is_integer() else value if value == value else ""
-    return guarded(value) if isinstance(value, str) else value
+        return str(int(value)) if value.is_integer() else str(value) if value == value else ""
+    return guarded(value) if isinstance(value, str) else str(value)
