@@ -16,7 +16,7 @@ from ..files.output import whole_file, write_csv
 from .simulate import Run
 
 MEASURES = ("objective", "reward", "priority", "kendall_tau", "regret")
-POINTS = 100  # kept of each curve over time
+POINTS = 500  # kept of each curve over time
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Checks on the numbers that callers pass in."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,13 +17,10 @@ def numbers(
         array = np.asarray(values, dtype=float, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold only numbers: {error}.", name) from None
-    fits = array.ndim == len(shape)
-    for want, got in zip(shape, array.shape, strict=False):
-        fits &= want is None or want == got
-    if not fits:
+    if array.shape != shape and not _fits(array.shape, shape):
         wanted = f"have shape {str(shape).replace('None', 'any')}" if shape else "be one number"
         raise InputError(f"{name} must {wanted}, but has shape {array.shape}.", name)
-    good = np.isfinite(array) if signed else (array >= 0) & (array < np.inf)
+    good = np.isfinite(array) if signed else np.isfinite(array) & (array >= 0.0)
     if np.count_nonzero(good) < array.size:
         place = np.argwhere(~good)[0].tolist()
         raise InputError(
@@ -31,6 +29,12 @@ def numbers(
             name,
         )
     return array
+
+
+@lru_cache(maxsize=256)
+def _fits(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
+    lengths = zip(wanted, shape, strict=False)
+    return len(shape) == len(wanted) and all(want in (None, got) for want, got in lengths)
 
 
 def number(name: str, value: ArrayLike, positive: bool = False) -> float:

@@ -43,7 +43,7 @@ class Policy(ABC):
         shape = (len(self.problem),)
         effort, finds = numbers("effort", effort, shape), numbers("finds", finds, shape)
         self.learn(effort, finds)
-        self._last_visit[effort > 0] = self.round
+        np.putmask(self._last_visit, effort > 0.0, float(self.round))
         self.round += 1
 
     def planner(

@@ -1,5 +1,7 @@
 """The best plan under the rules that a knapsack can hold: budgets, costs and limits on effort."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..model.rules import ROUNDING, Rules
@@ -8,21 +10,26 @@ from .knapsack import MAX_WORK, knapsack
 
 def within_budgets(
     rules: Rules, values: np.ndarray, patience: int = MAX_WORK
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The best levels; and for each budget, the gap to a proven bound and its price."""
+) -> tuple[np.ndarray, float, Sequence[float]]:
+    """The best levels, their gap to a proven bound, and the price of each budget."""
     if rules.limited:
         values = np.where(rules.allowed, values, -np.inf)
-    count, costs, unit = len(rules.budgets), rules.costs, rules.unit_cost
-    levels, gaps, prices = np.empty(len(values), np.int64), np.empty(count), np.empty(count)
-    for k, rows in enumerate(rules.members):
-        budget = float(rules.budgets[k])
-        if unit:
-            steps = budget / unit * (1 + ROUNDING) // 1
-            levels[rows], gaps[k], price = knapsack(values[rows], rules.steps, steps, True, 0)
-            prices[k] = price / unit
-        else:
-            own = costs[rows] if len(costs) > 1 else costs
-            levels[rows], gaps[k], prices[k] = knapsack(
-                values[rows], own, budget, False, patience // count
-            )
-    return levels, gaps, prices
+    if len(rules.budgets) == 1:
+        levels, gap, price = _one(rules, values, rules.costs, rules.budgets.item(), patience)
+        return levels, gap, [price]
+    levels, (gaps, prices) = np.empty(len(values), np.int64), np.empty((2, len(rules.budgets)))
+    for k, (rows, budget) in enumerate(zip(rules.members, rules.budgets.tolist(), strict=True)):
+        costs = rules.costs[rows] if len(rules.costs) > 1 else rules.costs
+        levels[rows], gaps[k], prices[k] = _one(
+            rules, values[rows], costs, budget, patience // len(gaps)
+        )
+    return levels, gaps.sum(), prices.tolist()
+
+
+def _one(
+    rules: Rules, values: np.ndarray, costs: np.ndarray, budget: float, patience: int
+) -> tuple[np.ndarray, float, float]:
+    if not (unit := rules.unit_cost):
+        return knapsack(values, costs, budget, False, patience)
+    levels, gap, price = knapsack(values, rules.steps, budget / unit * (1 + ROUNDING) // 1, True, 0)
+    return levels, gap, price / unit

@@ -71,11 +71,11 @@ class Search:
     def _price(self, prices: np.ndarray) -> None:
         """Solve the knapsacks with the coupling rules at `prices` (0 for the budgets)."""
         net = self.values - self.limits.charge(prices)
-        levels, gaps, budget_prices = within_budgets(self.rules, net, patience=400_000)
+        levels, gap, budget_prices = within_budgets(self.rules, net, patience=400_000)
         self._add(levels)
-        bound = net[self.rows, levels].sum() + gaps.sum() + prices @ self.limits.most
+        bound = net[self.rows, levels].sum() + gap + prices @ self.limits.most
         if bound < self.bound:
-            self.bound, self.prices = bound, np.r_[budget_prices, prices[len(gaps) :]]
+            self.bound, self.prices = bound, np.r_[budget_prices, prices[len(budget_prices) :]]
 
     def _generate(self) -> np.ndarray:
         """Price until the bound is tight. Returns the best mix of plans, (plans, budgets)."""

@@ -33,8 +33,15 @@ def allocate(values: ArrayLike, budget: float) -> np.ndarray:
         raise InputError("values needs a column for level 0.", "values")
     if not (isinstance(budget, int) and budget >= 0):
         budget = number("budget", budget)
-    costs = np.arange(values.shape[1], dtype=float)[None]
-    return knapsack(values, costs, float(budget // 1), True, 0)[0]
+    return _allocate(values, float(budget // 1))
+
+
+@compiled
+def _allocate(values: np.ndarray, budget: float) -> np.ndarray:
+    costs = np.empty((1, values.shape[1]))
+    for j in range(values.shape[1]):
+        costs[0, j] = j
+    return knapsack(values, costs, budget, np.bool_(True), np.int64(0))[0]
 
 
 @compiled
@@ -56,7 +63,8 @@ def knapsack(
     # those loses nothing. So the best 2J moves of each size are enough.
     reach = values.shape[1] - 1
     keep = min(len(values), 2 * reach if unit else 2_000)
-    where, to, extra, lost, left_out = _moves(values, costs, levels, price, loss, keep)
+    worst = min(loss, _after_one_move(values, costs, levels, price, slack) + 2 * noise)
+    where, to, extra, lost, left_out = _moves(values, costs, levels, price, worst, keep)
     window = float(reach * (reach + 1)) if unit else np.inf
     loss, unseen = _search(levels, where, to, extra, lost, price, slack, noise, window, patience)
     gap = 0.0 if unit else loss - min(left_out, unseen)
@@ -127,6 +135,21 @@ def _relax(
         if cost <= slack:
             lean[i], slack = rich[i], slack - cost
     return lean, price, max(slack, 0.0), size
+
+
+@compiled
+def _after_one_move(
+    values: np.ndarray, costs: np.ndarray, levels: np.ndarray, price: float, slack: float
+) -> float:
+    """A loss that one move among the first locations achieves. No worse move is worth a look."""
+    own, gain = int(len(costs) > 1), 0.0
+    for i in range(min(len(values), 256)):
+        at = levels[i]
+        for j in range(at + 1, values.shape[1]):
+            if costs[i * own, j] - costs[i * own, at] > slack:
+                break
+            gain = max(gain, values[i, j] - values[i, at])
+    return price * slack - gain
 
 
 @compiled

@@ -1,8 +1,8 @@
 """The one way from reward curves to a plan, for every policy and every rule."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 from warnings import warn
 
 import numpy as np
@@ -18,8 +18,7 @@ from .limits import Limits, Promise
 from .roam import with_roaming
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
+class Solution(NamedTuple):
     levels: np.ndarray
     gap: float
     """How much better the best plan could be, as a share of the objective. 0 when proven best."""
@@ -96,8 +95,7 @@ class Planner:
                 raise self._clash(values, promises, starts, proven=search.bound == -np.inf)
             levels, gap = search.levels, search.gap
         else:
-            levels, gaps, _ = within_budgets(self.rules, values)
-            gap = sum(gaps.tolist())
+            levels, gap, _ = within_budgets(self.rules, values)
         if gap:
             value = values[np.arange(len(levels)), levels].sum()
             gap /= max(abs(value), abs(value + gap))
