@@ -41,7 +41,8 @@ def _allocate(values: np.ndarray, budget: float) -> np.ndarray:
     costs = np.empty((1, values.shape[1]))
     for j in range(values.shape[1]):
         costs[0, j] = j
-    return knapsack(values, costs, budget, np.bool_(True), np.int64(0))[0]
+    # With plain constants, Numba would compile a second copy of the solver for them.
+    return knapsack(values, costs, budget, np.bool_(True), np.int64(0))[0]  # type: ignore[arg-type]
 
 
 @compiled
