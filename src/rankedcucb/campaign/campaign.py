@@ -174,7 +174,7 @@ class Campaign:
             work = read_fieldwork(
                 state, file.parts("marks"), tracks, events, dialect, replace, **options
             )
-            sources = list(dict.fromkeys(tracks + events))
+            sources = _paths(tracks + events)
             return take_in(
                 file,
                 state,
@@ -261,8 +261,9 @@ class Campaign:
 
     def reviews(self) -> list[Review]:
         """Planned against done, for each period that has both."""
+        state = self.outlook().state
         with store.reading(self.path) as file:
-            return reviews(State.load(file), file.plans())
+            return reviews(state, file.plans())
 
     def check_output(self, path: Path) -> None:
         """Refuse a name that would put an output in place of an input or a campaign."""
@@ -273,7 +274,7 @@ class Campaign:
         """For `simulate` and `sweep`: worlds drawn from what the campaign has learned."""
         from ..lab.given import LearnedScenario
 
-        state = self.state()
+        state = self.outlook().state
         problem = state.park.problem(state.settings.changed(settings))
         return LearnedScenario.of(self.path.name, problem, *state.history[1:])
 
@@ -281,7 +282,7 @@ class Campaign:
         """Forecast each of the last so many periods from those before it."""
         from ..lab.backtest import backtest
 
-        state = self.state()
+        state = self.outlook().state
         _, effort, finds = state.history
         return backtest(state.problem, effort, finds, periods)
 
