@@ -12,24 +12,24 @@ from ..files.dialect import Dialect
 from ..files.log import Log, read_efforts, read_log
 from ..files.records import RECORD
 from ..model.checks import choice
-from . import store
-from .export import export
-from .intake import Receipt, check_periods, take_in
-from .ledger import Ledger
+from .importing.locations import read_park
+from .importing.receipt import Receipt, check_periods, take_in
 from .options import typed
-from .park_files import read_park
-from .review import Review, reviews
+from .planning.review import Review, reviews
 from .settings import Settings
-from .sources import check_output, source_part
-from .state import State
-from .status import status
+from .storage import store
+from .storage.export import export
+from .storage.inputs import check_output, source_part
+from .storage.ledger import Ledger
+from .storage.state import State
+from .storage.status import status
 
 if TYPE_CHECKING:
     from ..lab.backtest import Backtest
-    from ..lab.given import LearnedScenario
-    from .compare import Scored
-    from .outlook import Outlook
-    from .plan import Plan
+    from ..lab.own_scenarios import LearnedScenario
+    from .planning.compare import Scored
+    from .planning.fits import Fits
+    from .planning.plan import Plan
 
 File = str | PathLike[str]
 ALL_FINDS = 20  # rows, from which a log with no empty visit is suspect
@@ -44,7 +44,7 @@ class Campaign:
 
     def __init__(self, path: File) -> None:
         self.path = Path(path)
-        self._outlook: Outlook | None = None
+        self._fits: Fits | None = None
         self._version = (0, 0)
         self.notes: list[str] = []
         """What `create` passed over in its files."""
@@ -164,7 +164,7 @@ class Campaign:
         **options: Any,
     ) -> Receipt:
         """Add kilometres from tracks, and finds from events. `options` are those of `record`."""
-        from .fieldwork import read_fieldwork
+        from .importing.fieldwork import read_fieldwork
 
         dialect, tracks, events = _dialect(options), _paths(tracks), _paths(events)
         if not tracks and not events:
@@ -216,17 +216,17 @@ class Campaign:
         with store.reading(self.path) as file:
             return State.load(file)
 
-    def outlook(self) -> "Outlook":
+    def fits(self) -> "Fits":
         """What has been learned. It is kept until the campaign changes, so more plans are quick."""
-        from .outlook import Outlook
+        from .planning.fits import Fits
 
         with store.reading(self.path) as file:
             version = file.version()
-            if self._outlook is None or self._version != version:
+            if self._fits is None or self._version != version:
                 same_data = self._version[1] == version[1]
-                self._outlook = Outlook(State.load(file), self._outlook if same_data else None)
+                self._fits = Fits(State.load(file), self._fits if same_data else None)
                 self._version = version
-        return self._outlook
+        return self._fits
 
     def plan(self, period: str | None = None, out: File | None = None, **settings: Any) -> "Plan":
         """Plan a period, by default the one after the last record.
@@ -234,14 +234,14 @@ class Campaign:
         `settings` hold for this plan only. With `out`, the plan is written there and stored as
         issued.
         """
-        plan = self.outlook().plan(period, settings)
+        plan = self.fits().plan(period, settings)
         if out is not None:
             self.issue(plan, out)
         return plan
 
     def issue(self, plan: "Plan", out: File) -> list[str]:
         """Write `plan` in the format that the extension names, store it as issued, and say so."""
-        from .publish import publish
+        from .planning.publish import publish
 
         with store.writing(self.path) as file:
             file.issue(plan.period, plan.issued())
@@ -249,9 +249,9 @@ class Campaign:
 
     def score(self, plan: File, period: str | None = None, **options: Any) -> list["Scored"]:
         """Score the plan in a file, then ours, then repeating the last period, if there is one."""
-        from .compare import last_period, scored
+        from .planning.compare import last_period, scored
 
-        dialect, park = _dialect(options), self.outlook().state.park
+        dialect, park = _dialect(options), self.fits().state.park
         effort = read_efforts(
             Path(plan), park.ids, id_name=park.locations.id_name, dialect=dialect, **options
         )
@@ -261,7 +261,7 @@ class Campaign:
 
     def reviews(self) -> list[Review]:
         """Planned against done, for each period that has both."""
-        state = self.outlook().state
+        state = self.fits().state
         with store.reading(self.path) as file:
             return reviews(state, file.plans())
 
@@ -272,9 +272,9 @@ class Campaign:
 
     def scenario(self, **settings: Any) -> "LearnedScenario":
         """For `simulate` and `sweep`: worlds drawn from what the campaign has learned."""
-        from ..lab.given import LearnedScenario
+        from ..lab.own_scenarios import LearnedScenario
 
-        state = self.outlook().state
+        state = self.fits().state
         problem = state.park.problem(state.settings.changed(settings))
         return LearnedScenario.of(self.path.name, problem, *state.history[1:])
 
@@ -282,7 +282,7 @@ class Campaign:
         """Forecast each of the last so many periods from those before it."""
         from ..lab.backtest import backtest
 
-        state = self.outlook().state
+        state = self.fits().state
         _, effort, finds = state.history
         return backtest(state.problem, effort, finds, periods)
 

@@ -84,7 +84,7 @@ def status(campaign: Path, /, *, json: bool = False) -> None:
         campaign: The campaign file.
         json: Print JSON, for programs.
     """
-    from ..campaign.status import status
+    from ..campaign.storage.status import status
 
     held = status(campaign)
     if json:

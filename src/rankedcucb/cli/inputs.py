@@ -35,7 +35,7 @@ def grid(
         crs: The coordinate system of maps that do not state one.
         sheet: The layer to read, in files that have several.
     """
-    from ..campaign.store import is_campaign
+    from ..campaign.storage.store import is_campaign
     from ..files.gis.grid import make_grid
     from ..files.numbers import read_number
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from ..errors import amount, change, figure, plural
 
 if TYPE_CHECKING:
-    from ..campaign.intake import Receipt
-    from ..campaign.plan import Plan
+    from ..campaign.importing.receipt import Receipt
+    from ..campaign.planning.plan import Plan
 
 # Characters that would move the cursor, recolour the terminal or reorder a line.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -112,7 +112,7 @@ def simulate(
     """
     from ..campaign.settings import Settings
     from ..files.numbers import read_number
-    from ..lab.given import TableScenario
+    from ..lab.own_scenarios import TableScenario
     from ..lab.simulate import make_world
     from ..lab.sweep import sweep
 

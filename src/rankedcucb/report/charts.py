@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..campaign.plan import Plan
+from ..campaign.planning.plan import Plan
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 440, 22, 240
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..campaign.compare import last_period
-from ..campaign.plan import REASONS, Plan
+from ..campaign.planning.compare import last_period
+from ..campaign.planning.plan import REASONS, Plan
 from ..errors import amount
 
 _DECIMALS = re.compile(r"(\.\d{5})\d+(?![\deE])")  # A metre is finer than any screen.

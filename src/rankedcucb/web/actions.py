@@ -11,7 +11,7 @@ from typing import Any
 
 from ..campaign.campaign import Campaign
 from ..campaign.options import Options
-from ..campaign.publish import FORMATS
+from ..campaign.planning.publish import FORMATS
 from ..errors import InputError
 from ..files.dialect import Dialect
 from ..files.preview import preview

@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from ..campaign.campaign import Campaign
-from ..campaign.publish import FORMATS
+from ..campaign.planning.publish import FORMATS
 from ..errors import InputError
 from ..report.templating import assets, environment
 from .actions import NAMES, Actions

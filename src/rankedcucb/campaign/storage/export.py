@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..files.column import Column
-from ..files.dates import date_of
-from ..files.exports import write_geojson
-from ..files.locations import Locations
-from ..files.numbers import read_numbers
-from ..files.output import whole_folder, write_csv
-from ..files.records import stamps, summed
-from .options import typed
-from .periods import Calendar
+from ...errors import InputError
+from ...files.column import Column
+from ...files.dates import date_of
+from ...files.exports import write_geojson
+from ...files.locations import Locations
+from ...files.numbers import read_numbers
+from ...files.output import whole_folder, write_csv
+from ...files.records import stamps, summed
+from ..options import typed
+from ..periods import Calendar
 from .state import State
 from .store import Store
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
-from ..errors import InputError
+from ...errors import InputError
 from .store import Store, is_campaign
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .state import State
+from ..storage.state import State
 
 
 @dataclass(frozen=True)

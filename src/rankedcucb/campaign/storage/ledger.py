@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, amount, plural
-from ..files.dates import date_of
-from ..files.records import MEASURES, RECORD, record_keys, stamps, summed
-from .periods import Calendar
+from ...errors import InputError, amount, plural
+from ...files.dates import date_of
+from ...files.records import MEASURES, RECORD, record_keys, stamps, summed
+from ..periods import Calendar
 from .store import Store
 
 

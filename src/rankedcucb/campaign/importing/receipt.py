@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError, amount, plural
-from ..files.dates import date_of
-from ..files.log import Log
-from . import store
-from .sources import source_part
-from .state import State
+from ...errors import InputError, amount, plural
+from ...files.dates import date_of
+from ...files.log import Log
+from ..storage import store
+from ..storage.inputs import source_part
+from ..storage.state import State
 
 FUTURE = 3_653  # days ahead, past which a date is taken for a slip
 

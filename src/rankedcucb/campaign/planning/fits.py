@@ -5,23 +5,23 @@ from copy import copy
 from dataclasses import fields
 from typing import Any
 
-from ..errors import InputError
-from ..model.problem import Problem
-from ..policies import PAPER_POLICIES, policy_named
-from ..policies.policy import Policy
-from ..policies.pooled.policy import PooledUCB
-from .options import PlanOptions
+from ...errors import InputError
+from ...model.problem import Problem
+from ...policies import PAPER_POLICIES, policy_named
+from ...policies.policy import Policy
+from ...policies.pooled.policy import PooledUCB
+from ..options import PlanOptions
+from ..storage.state import State
 from .plan import Plan
-from .state import State
 
 FOR_ONE_PLAN = {item.name for item in fields(PlanOptions)} | {"floors"}
 FITTED_TO = ("features", "coords", "every", "reward", "policy", "seed")
 
 
-class Outlook:
+class Fits:
     """Makes plans. Trying other weights or rules solves again, but does not fit again."""
 
-    def __init__(self, state: State, earlier: "Outlook | None" = None) -> None:
+    def __init__(self, state: State, earlier: "Fits | None" = None) -> None:
         """`earlier` had the same locations and records, so its fits may still serve."""
         self.state = state
         self._trained: dict[tuple[str, int, float, int], Any] = {}

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..model.score import Score
-from ..policies.pooled.policy import PooledUCB
-from ..solve.audit import unspent
-from ..solve.planner import Planner
-from ..solve.tradeoff import tradeoff
-from .settings import Settings
-from .state import State
+from ...model.score import Score
+from ...policies.pooled.policy import PooledUCB
+from ...solve.audit import unspent
+from ...solve.planner import Planner
+from ...solve.tradeoff import tradeoff
+from ..settings import Settings
+from ..storage.state import State
 
 REASONS = {
     "record": "finds here have been good for the effort spent",

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import figure
-from ..model.score import Score
-from ..solve.audit import broken
+from ...errors import figure
+from ...model.score import Score
+from ...solve.audit import broken
 from .plan import Plan
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError, plural
-from ..files.exports import MAP_WRITERS, slug
-from ..files.output import write_csv, write_xlsx
+from ...errors import InputError, plural
+from ...files.exports import MAP_WRITERS, slug
+from ...files.output import write_csv, write_xlsx
 from .plan import Plan
 
 TABLE_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx}

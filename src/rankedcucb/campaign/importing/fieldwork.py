@@ -6,21 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..files.dates import read_span
-from ..files.dialect import Dialect
-from ..files.gis.events import Events
-from ..files.gis.fixes import read_fixes
-from ..files.gis.items import Items
-from ..files.gis.overlay import Overlay
-from ..files.gis.stamps import Reading
-from ..files.gis.tracks import measure_tracks
-from ..files.log import Log
-from ..files.records import summed
-from ..files.units import unit_named
-from ..files.zones import read_zone
-from ..model.checks import number
-from .state import State
+from ...errors import InputError
+from ...files.dates import read_span
+from ...files.dialect import Dialect
+from ...files.gis.events import Events
+from ...files.gis.fixes import read_fixes
+from ...files.gis.items import Items
+from ...files.gis.overlay import Overlay
+from ...files.gis.stamps import Reading
+from ...files.gis.tracks import measure_tracks
+from ...files.log import Log
+from ...files.records import summed
+from ...files.units import unit_named
+from ...files.zones import read_zone
+from ...model.checks import number
+from ..storage.state import State
 
 
 @dataclass(frozen=True, eq=False)

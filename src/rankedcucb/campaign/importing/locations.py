@@ -4,14 +4,14 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from ..errors import InputError, examples
-from ..files.dialect import Dialect
-from ..files.ids import match_ids
-from ..files.locations import Locations, read_locations
-from ..files.map import VECTOR_FILES
-from .park import Park
-from .settings import Settings
-from .state import State
+from ...errors import InputError, examples
+from ...files.dialect import Dialect
+from ...files.ids import match_ids
+from ...files.locations import Locations, read_locations
+from ...files.map import VECTOR_FILES
+from ..park import Park
+from ..settings import Settings
+from ..storage.state import State
 
 
 def read_park(
@@ -28,7 +28,7 @@ def read_park(
         assert before is not None
         locations, drawn = before.park.locations, before.park.map
     elif Path(table).suffix.lower() in VECTOR_FILES:
-        from ..files.gis.shapes import read_mapped_locations
+        from ...files.gis.shapes import read_mapped_locations
 
         locations, drawn, notes = read_mapped_locations(
             Path(table), settings.id, settings.crs, dialect
@@ -42,7 +42,7 @@ def read_park(
         locations = _with_known_ids(locations, before.all_ids)
 
     if shapes is not None:
-        from ..files.gis.shapes import read_map
+        from ...files.gis.shapes import read_map
 
         drawn, more = read_map(
             Path(shapes), locations.ids, map_id, locations.id_name, settings.crs, dialect

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..files.dates import day_of
-from ..files.locations import Locations
-from ..files.map import Map
-from ..model.problem import Problem
+from ...files.dates import day_of
+from ...files.locations import Locations
+from ...files.map import Map
+from ...model.problem import Problem
+from ..park import Park
+from ..settings import Settings
 from .ledger import Ledger
-from .park import Park
-from .settings import Settings
 from .store import Store
 
 

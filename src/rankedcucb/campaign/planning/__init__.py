@@ -1,0 +1,1 @@
+"""From the records to a plan, and from a plan to files and comparisons."""

@@ -1,0 +1,1 @@
+"""The campaign file: what it holds, and how it is read, changed, exported and restored."""
