@@ -12,9 +12,10 @@ from ..files.dialect import Dialect
 from ..files.log import Log, read_efforts, read_log
 from ..files.records import RECORD
 from ..model.checks import choice
+from ..options import typed
 from .importing.locations import read_park
+from .importing.options import RecordOptions
 from .importing.receipt import Receipt, check_periods, take_in
-from .options import typed
 from .planning.review import Review, reviews
 from .settings import Settings
 from .storage import store
@@ -62,7 +63,7 @@ class Campaign:
         **settings: Any,
     ) -> "Campaign":
         """Start a campaign from a table or map of locations. `rank` and `budget` are required."""
-        dialect, sources = _dialect(settings), _paths(locations) + _paths(map)
+        dialect, sources = Dialect.taken_from(settings), _paths(locations) + _paths(map)
         with store.creating(Path(path)) as new:
             chosen = Settings().changed(settings)
             park, notes = read_park(locations, map, map_id, chosen, dialect)
@@ -88,7 +89,7 @@ class Campaign:
         **settings: Any,
     ) -> Receipt:
         """Change settings. A new file of `locations` adds, updates and retires; history stays."""
-        dialect, sources = _dialect(settings), _paths(locations) + _paths(map)
+        dialect, sources = Dialect.taken_from(settings), _paths(locations) + _paths(map)
         with store.writing(self.path) as file:
             before = State.load(file)
             chosen = before.settings.changed(settings)
@@ -118,71 +119,63 @@ class Campaign:
             _save(file, "set", summary, state, sources * moved, added)
         return Receipt(f"{summary}.", notes)
 
-    def record(
-        self,
-        log: File,
-        *,
-        replace: bool = False,
-        add: bool = False,
-        complete: bool = False,
-        dry_run: bool = False,
-        timezone: str | None = None,
-        **options: Any,
-    ) -> Receipt:
-        """Add a patrol log. `options` are location, effort, finds, date, period, skip_unknown."""
-        dialect = _dialect(options)
+    def record(self, log: File, **given: Any) -> Receipt:
+        """Add a patrol log. The options are those of `rankedcucb record`."""
+        dialect, options = Dialect.taken_from(given), RecordOptions.read(given, "log")
         with store.writing(self.path) as file:
             state = State.load(file)
             read = read_log(
                 Path(log),
                 state.all_ids,
                 id_name=state.park.locations.id_name,
-                zone=state.settings.changed({"timezone": timezone}).zone,
+                zone=state.settings.changed({"timezone": options.timezone}).zone,
                 unit=state.settings.unit,
                 dialect=dialect,
-                **options,
+                location=options.location,
+                effort=options.effort,
+                finds=options.finds,
+                date=options.date,
+                period=options.period,
+                skip_unknown=options.skip_unknown,
             )
             finds = read.records["finds"]
             doubt = None
-            if not complete and len(finds) >= ALL_FINDS and (finds > 0).all():
+            if not options.complete and len(finds) >= ALL_FINDS and (finds > 0).all():
                 doubt = InputError(
                     f"{Path(log).name}: all {len(finds):,} rows have finds. If visits that found "
                     "nothing are left out, every forecast will be too high: add them, with 0 "
                     "finds. If every visit is there, say --complete.",
                     "complete",
                 )
-            return take_in(file, state, read, [Path(log)], replace, add, dry_run, doubt)
+            return take_in(
+                file, state, read, [Path(log)], options.replace, options.add, options.dry_run, doubt
+            )
 
     def record_tracks(
         self,
         tracks: File | Sequence[File] = (),
         events: File | Sequence[File] = (),
-        *,
-        replace: bool = False,
-        add: bool = False,
-        dry_run: bool = False,
-        **options: Any,
+        **given: Any,
     ) -> Receipt:
         """Add kilometres from tracks, and finds from events. `options` are those of `record`."""
         from .importing.fieldwork import read_fieldwork
 
-        dialect, tracks, events = _dialect(options), _paths(tracks), _paths(events)
+        dialect, options = Dialect.taken_from(given), RecordOptions.read(given, "tracks")
+        tracks, events = _paths(tracks), _paths(events)
         if not tracks and not events:
             raise InputError("Name a log, or --tracks and --events.", "tracks")
         with store.writing(self.path) as file:
             state = State.load(file)
-            work = read_fieldwork(
-                state, file.parts("marks"), tracks, events, dialect, replace, **options
-            )
+            work = read_fieldwork(state, file.parts("marks"), tracks, events, dialect, options)
             sources = _paths(tracks + events)
             return take_in(
                 file,
                 state,
                 work.log,
                 sources,
-                replace,
-                add,
-                dry_run,
+                options.replace,
+                options.add,
+                options.dry_run,
                 None,
                 work.continuing,
                 work.marks,
@@ -251,7 +244,7 @@ class Campaign:
         """Score the plan in a file, then ours, then repeating the last period, if there is one."""
         from .planning.compare import last_period, scored
 
-        dialect, park = _dialect(options), self.fits().state.park
+        dialect, park = Dialect.taken_from(options), self.fits().state.park
         effort = read_efforts(
             Path(plan), park.ids, id_name=park.locations.id_name, dialect=dialect, **options
         )
@@ -290,11 +283,6 @@ class Campaign:
 def _paths(files: File | Sequence[File] | None) -> list[Path]:
     listed = [files] if isinstance(files, str | PathLike) else files or ()
     return list(dict.fromkeys(map(Path, listed)))
-
-
-def _dialect(options: dict[str, Any]) -> Dialect:
-    """Take the options that describe a file out of `options`."""
-    return Dialect(**{name: options.pop(name, None) for name in Dialect.__annotations__})
 
 
 def _save(

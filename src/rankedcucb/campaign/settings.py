@@ -1,71 +1,218 @@
-"""A campaign's settings, read from what users type or from plain Python values."""
+"""A campaign's settings. Each is declared here, and nowhere else."""
 
-import re
 import secrets
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 from datetime import tzinfo
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, examples
-from ..files.numbers import read_number
-from ..files.zones import read_zone
-from ..model.checks import choice, number, share, whole
-from ..model.problem import REWARDS
-from ..model.ranking import PRIORITIES
+from ..errors import InputError
+from ..options import by_field, declared, option
 from ..policies import PAPER_POLICIES, POLICIES
-from .periods import Calendar
+from . import readers
+
+if TYPE_CHECKING:
+    from .periods import Calendar
+
+lasting = partial(option, only="campaign")
+"""A setting that cannot be given for one plan."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`Options` describes each. A per-location value is a number, or the name of a column."""
+    """A value for each location is a number, or the name of a column."""
 
-    budget: float | dict[str, float] | None = None
-    step: float = 1
-    max_effort: float | str | None = None
-    rank: list[list[str]] = field(default_factory=list)
-    reward_weight: float = 0.8
-    max_loss: float | None = None
-    floors: dict[str, float] = field(default_factory=dict)
-    priority: str | None = None
-    cost: float | str = 1
-    access_cost: float | str = 0
-    sector: str | None = None
-    min_effort: float | str = 0
-    closed: list[str] = field(default_factory=list)
-    require: list[str] = field(default_factory=list)
-    max_sites: int | dict[str, int] | None = None
-    roam: float | None = None
-    id: str | None = None
-    features: list[str] = field(default_factory=list)
-    coords: list[str] | None = None
+    budget: float | dict[str, float] | None = option(
+        "Budget for a period",
+        "What one period may spend; or one for each sector: north=120,south=80.",
+        read=readers.one_or_each(readers.amount),
+        example="600, or north=120,south=80",
+        form="main",
+    )
+    step: float = option(
+        "In steps of",
+        "Effort is planned in multiples of this. Default: 1.",
+        default=1,
+        read=readers.amount,
+        example="1",
+        form="main",
+    )
+    max_effort: float | str | None = option(
+        "Most for a location",
+        "The most effort for a location: a number or a column. Default: ten steps.",
+        read=readers.amount_or_column,
+        example="ten steps",
+        form="main",
+    )
+    rank: list[list[str]] = option(
+        "Ranking",
+        "The groups' columns, highest first, with = for ties: tiger,elephant=gaur,pig.",
+        default=list,
+        read=readers.ranking,
+        form="own",
+    )
+    reward_weight: float = option(
+        "Reward weight",
+        "From 1 (only finds count) to 0 (only the ranking counts). Default: 0.8.",
+        default=0.8,
+        read=readers.share,
+        form="own",
+    )
+    max_loss: float | None = option(
+        "Most finds to give up",
+        "In place of a reward weight: favour the ranking most, for at most this loss of finds: 5%.",
+        read=readers.share,
+        form="own",
+    )
+    floors: dict[str, float] = option(
+        "Floors",
+        "The least share of its best possible benefit that a group gets: pig=40%.",
+        default=dict,
+        read=readers.each(readers.share),
+        kind="texts",
+        spelt="floor",
+        example="pig=40%",
+    )
+    priority: str | None = option(
+        "Kind of priority",
+        "lift (the default) raises the top groups; gap, the paper's, also lowers the bottom ones.",
+        choices=("gap", "lift"),
+    )
+    cost: float | str = option(
+        "Cost of a unit (number or column)",
+        "Budget used for each unit of effort: a number or a column. Default: 1.",
+        default=1,
+        read=readers.amount_or_column,
+        example="1",
+    )
+    access_cost: float | str = option(
+        "Cost of going (number or column)",
+        "Budget used once, for going at all: a number or a column.",
+        default=0,
+        read=readers.amount_or_column,
+        example="0",
+    )
+    sector: str | None = option(
+        "Sector", "The column that names each location's sector or post.", kind="column"
+    )
+    min_effort: float | str = option(
+        "Least for a location",
+        "Effort that a location must get: a number or a column.",
+        default=0,
+        read=readers.amount_or_column,
+    )
+    closed: list[str] = option(
+        "Closed",
+        "Locations to leave alone: a yes/no column, or ids with commas between.",
+        default=list,
+        read=readers.names,
+        form="own",
+    )
+    require: list[str] = option(
+        "Required",
+        "Locations that must be visited: a yes/no column, or ids with commas between.",
+        default=list,
+        read=readers.names,
+        form="own",
+    )
+    max_sites: int | dict[str, int] | None = option(
+        "Most locations to visit",
+        "The most locations to visit; or a number for each sector: north=12,south=8.",
+        read=readers.one_or_each(readers.count),
+    )
+    roam: float | None = option(
+        "Share drawn by lot",
+        "The share of the budget for locations drawn by lot. Default: 10%.",
+        read=readers.share,
+        example="10%",
+    )
+    id: str | None = lasting("Id", "The column of the locations' ids.", form="own")
+    features: list[str] = lasting(
+        "Features",
+        "Columns that may predict finds: slope,km_to_road.",
+        default=list,
+        read=readers.names,
+        form="own",
+        refits=True,
+    )
+    coords: list[str] | None = lasting(
+        "Columns of position",
+        "The two columns of position: lon,lat or x,y.",
+        read=readers.names,
+        example="lon,lat",
+        refits=True,
+    )
     """None to go by the header, and empty for no coordinates."""
-    crs: str | None = None
-    unit: str | None = None
-    every: str = "month"
-    timezone: str | None = None
-    reward: str | None = None
-    policy: str = "pooled"
-    seed: int = field(default_factory=lambda: secrets.randbits(48))
+    crs: str | None = lasting(
+        "Coordinate system",
+        "The coordinate system of x,y, such as EPSG:32647.",
+        example="EPSG:32737",
+    )
+    unit: str | None = lasting(
+        "Unit", "What effort is measured in, such as km or hours.", example="km", form="main"
+    )
+    every: str = lasting(
+        "Period",
+        "The period: day, week, month (the default), quarter, year, or a number of days: 14d.",
+        default="month",
+        read=readers.calendar,
+        example="month",
+        refits=True,
+    )
+    timezone: str | None = lasting(
+        "Time zone",
+        "The park's time zone: Africa/Nairobi or UTC+3.",
+        read=readers.zone,
+        example="Africa/Nairobi",
+    )
+    reward: str | None = lasting(
+        "What is learned",
+        "count (the default): how many finds. detection, the paper's: was there any?",
+        choices=("detection", "count"),
+        refits=True,
+    )
+    policy: str = lasting(
+        "Policy",
+        "How effort is chosen. Default: pooled.",
+        default="pooled",
+        choices=tuple(POLICIES),
+        refits=True,
+    )
+    seed: int = lasting(
+        "Seed",
+        "Breaks ties and draws the roaming visits. Default: random.",
+        default=lambda: secrets.randbits(48),
+        read=readers.count,
+        form="own",
+        refits=True,
+    )
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """With `changes` applied. None leaves a setting alone, and "none" restores its default."""
-        given = {{"floor": "floors"}.get(k, k): v for k, v in changes.items() if v is not None}
+        options = declared(Settings)
         read: dict[str, Any] = {}
-        for name, value in given.items():
-            if name not in _READERS:
-                raise InputError(f'"{name}" is not a setting. They are {examples(_READERS, 30)}.')
+        for name, value in by_field(Settings, changes, "a setting").items():
             if str(value).strip().lower() in ("none", "", "['none']"):
                 read[name] = [] if name == "coords" else getattr(Settings(), name)
             else:
-                read[name] = _READERS[name](name, value)
+                read[name] = options[name].value(name, value)
         if "reward_weight" in read:
             if read.get("max_loss") is not None:
                 raise InputError("Give --reward-weight or --max-loss, but not both.", "max_loss")
             read["max_loss"] = None
         return replace(self, **read)
+
+    def for_one_plan(self, changes: Mapping[str, Any]) -> "Settings":
+        given = by_field(Settings, changes, "a setting")
+        for name in given.keys() - declared(Settings, "plan").keys():
+            raise InputError(f"{name} cannot be given for one plan. Change it with set.", name)
+        return self.changed(given)
+
+    def fits_as(self, other: "Settings") -> bool:
+        """Would the same be learned from the same records?"""
+        names = [name for name, o in declared(Settings).items() if o.refits]
+        return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def without(self, retired: set[str]) -> "Settings":
         """With no rule that names a location which is no longer in use."""
@@ -91,86 +238,16 @@ class Settings:
         return [name for tier in self.rank for name in tier]
 
     @property
-    def calendar(self) -> Calendar:
+    def calendar(self) -> "Calendar":
+        from .periods import Calendar
+
         return Calendar.of(self.every)
 
     @property
     def zone(self) -> tzinfo | None:
+        from ..files.zones import read_zone
+
         return None if self.timezone is None else read_zone(self.timezone)
 
     def stored(self) -> dict[str, Any]:
-        return {item.name: getattr(self, item.name) for item in fields(self)}
-
-
-def _numeric(check: Callable[[str, Any], Any]) -> Callable[[str, Any], Any]:
-    def read(name: str, value: Any) -> Any:
-        return check(name, read_number(value, name) if isinstance(value, str) else value)
-
-    return read
-
-
-def _names(name: str, value: Any) -> list[str]:
-    parts = value.split(",") if isinstance(value, str) else value
-    return [text for part in parts if (text := str(part).strip())]
-
-
-def _rank(name: str, value: Any) -> list[list[str]]:
-    tiers = _names(name, value) if isinstance(value, str) else value
-    ranking = [_names(name, tier.split("=") if isinstance(tier, str) else tier) for tier in tiers]
-    return [tier for tier in ranking if tier]
-
-
-def _pairs(read: Callable[[str, Any], Any], name: str, value: Any) -> dict[str, Any]:
-    if not isinstance(value, Mapping):
-        text = value if isinstance(value, str) else ",".join(value)
-        # A comma before digits alone belongs to the number.
-        parts = [part.rpartition("=") for part in re.split(r",(?![\d.%\s]+(?:,|$))", text) if part]
-        if not all(key.strip() for key, _, _ in parts):
-            raise InputError(f'{name} is "{text}". Write it as name=value,name=value.', name)
-        value = {key.strip(): amount for key, _, amount in parts}
-        if len(value) < len(parts):
-            raise InputError(f'{name} is "{text}", which gives a name twice.', name)
-    return {str(key): read(name, amount) for key, amount in value.items()}
-
-
-def _one_or_each(read: Callable[[str, Any], Any], name: str, value: Any) -> Any:
-    each = isinstance(value, Mapping) or "=" in str(value)
-    return _pairs(read, name, value) if each else read(name, value)
-
-
-def _number_or_column(name: str, value: Any) -> float | str:
-    if isinstance(value, str) and not re.fullmatch(r"[-+\d\s.,]+(e[-+]?\d+)?", value):
-        return value.strip()
-    return _numeric(number)(name, value)
-
-
-def _word(choices: Any, name: str, value: Any) -> str:
-    return choice(name, str(value).strip().lower(), choices)
-
-
-def _text(name: str, value: Any) -> str:
-    return str(value).strip()
-
-
-def _zone(name: str, value: Any) -> str:
-    read_zone(str(value))
-    return str(value).strip()
-
-
-_READERS: dict[str, Callable[[str, Any], Any]] = {
-    "budget": partial(_one_or_each, _numeric(number)),
-    "max_sites": partial(_one_or_each, _numeric(whole)),
-    "floors": partial(_pairs, _numeric(share)),
-    "step": _numeric(number),
-    "seed": _numeric(whole),
-    "rank": _rank,
-    "priority": partial(_word, PRIORITIES),
-    "reward": partial(_word, REWARDS),
-    "policy": partial(_word, POLICIES),
-    "every": lambda name, value: Calendar.of(str(value)).name,
-    "timezone": _zone,
-    **dict.fromkeys(("reward_weight", "max_loss", "roam"), _numeric(share)),
-    **dict.fromkeys(("max_effort", "min_effort", "cost", "access_cost"), _number_or_column),
-    **dict.fromkeys(("closed", "require", "features", "coords"), _names),
-    **dict.fromkeys(("id", "sector", "crs", "unit"), _text),
-}
+        return asdict(self)

@@ -1,20 +1,51 @@
-"""Options that several commands take."""
+"""Sets of options, as the command line takes them."""
 
+from dataclasses import field, make_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from cyclopts import Parameter
 
-from ..campaign.options import Options, PlanOptions
+from ..campaign.importing.options import RecordOptions
+from ..campaign.settings import Settings
 from ..files.dialect import Dialect
+from ..options import Option, as_typed
 
 if TYPE_CHECKING:
     from ..campaign.campaign import Campaign
 
-Settings = Annotated[Options, Parameter(name="*", group="Settings")]
-ForOnePlan = Annotated[PlanOptions, Parameter(name="*", group="Settings for this plan only")]
-Reading = Annotated[Dialect, Parameter(name="*", group="For files that can be read two ways")]
-NO_OPTIONS, NO_PLAN_OPTIONS, PLAIN = Options(), PlanOptions(), Dialect()
+TYPES = {"flag": bool, "texts": list[str] | None}
+
+
+def _typed_in(name: str, options: dict[str, Option]) -> Any:
+    """A dataclass that keeps what was typed for each option. The campaign reads the values."""
+    fields = []
+    for key, o in options.items():
+        choices = f" Choices: {', '.join(o.choices)}." if o.choices else ""
+        hint = Annotated[TYPES.get(o.kind, str | None), Parameter(help=o.help + choices)]  # type: ignore[valid-type]
+        fields.append((key, hint, field(default=False if o.kind == "flag" else None)))
+    return make_dataclass(name, fields, frozen=True, namespace={"__module__": __name__})
+
+
+NO_SETTINGS = _typed_in("AllSettings", as_typed(Settings))()
+NO_PLAN_SETTINGS = _typed_in("ForOnePlan", as_typed(Settings, "plan"))()
+NO_RECORD_OPTIONS = _typed_in("Recording", as_typed(RecordOptions))()
+PLAIN = _typed_in("Reading", as_typed(Dialect))()
+
+if TYPE_CHECKING:
+    AllSettings: TypeAlias = Any
+    ForOnePlan: TypeAlias = Any
+    Recording: TypeAlias = Any
+    Reading: TypeAlias = Any
+else:
+    AllSettings = Annotated[type(NO_SETTINGS), Parameter(name="*", group="Settings")]
+    ForOnePlan = Annotated[
+        type(NO_PLAN_SETTINGS), Parameter(name="*", group="Settings for this plan only")
+    ]
+    Recording = Annotated[type(NO_RECORD_OPTIONS), Parameter(name="*")]
+    Reading = Annotated[
+        type(PLAIN), Parameter(name="*", group="For files that can be read two ways")
+    ]
 
 
 def opened(path: Path) -> "Campaign":

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ..campaign.options import typed
 from ..errors import InputError, amount, plural
+from ..options import typed
 from . import show
-from .common import NO_OPTIONS, NO_PLAN_OPTIONS, PLAIN, ForOnePlan, Reading, Settings, opened
+from .common import NO_PLAN_SETTINGS, NO_SETTINGS, PLAIN, AllSettings, ForOnePlan, Reading, opened
 
 
 def init(
@@ -15,7 +15,7 @@ def init(
     locations: Path,
     map: Path | None = None,
     map_id: str | None = None,
-    settings: Settings = NO_OPTIONS,
+    settings: AllSettings = NO_SETTINGS,
     dialect: Reading = PLAIN,
 ) -> None:
     """Start a campaign from a file of locations. It needs --rank and --budget.
@@ -56,7 +56,7 @@ def plan(
     out: Path | None = None,
     period: str | None = None,
     tradeoff: bool = False,
-    settings: ForOnePlan = NO_PLAN_OPTIONS,
+    settings: ForOnePlan = NO_PLAN_SETTINGS,
 ) -> None:
     """Plan the next period.
 
@@ -118,7 +118,7 @@ def set_(
     locations: Path | None = None,
     map: Path | None = None,
     map_id: str | None = None,
-    settings: Settings = NO_OPTIONS,
+    settings: AllSettings = NO_SETTINGS,
     dialect: Reading = PLAIN,
 ) -> None:
     """Change any setting of init. The value none restores its default.
@@ -129,7 +129,7 @@ def set_(
         map: New shapes for the locations.
         map_id: The field of the map that holds their ids.
     """
-    if locations is map is None and settings == NO_OPTIONS:
+    if locations is map is None and settings == NO_SETTINGS:
         raise InputError("Name a setting to change, such as --budget 500. --help lists them.")
     show.receipt(
         opened(campaign).set(locations, map=map, map_id=map_id, **vars(settings), **vars(dialect))

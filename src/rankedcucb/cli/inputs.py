@@ -1,13 +1,13 @@
 """Commands that take in the park's own files: grid and record."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from ..errors import InputError
 from . import show
-from .common import PLAIN, Reading, opened
+from .common import NO_RECORD_OPTIONS, PLAIN, Reading, Recording, opened
 
 Files = Annotated[list[Path] | None, Parameter(consume_multiple=True)]
 
@@ -51,25 +51,9 @@ def record(
     log: Path | None = None,
     /,
     *,
-    location: str | None = None,
-    effort: str | None = None,
-    finds: str | None = None,
-    date: str | None = None,
-    period: str | None = None,
-    skip_unknown: bool = False,
-    complete: bool = False,
-    replace: bool = False,
-    add: bool = False,
     tracks: Files = None,
     events: Files = None,
-    match: list[str] | None = None,
-    no_finds: bool = False,
-    track: str | None = None,
-    coords: str | None = None,
-    crs: str | None = None,
-    timezone: str | None = None,
-    max_gap: float | None = None,
-    max_speed: float | None = None,
+    options: Recording = NO_RECORD_OPTIONS,
     dialect: Reading = PLAIN,
 ) -> None:
     """Add what was done and found, from a log or from tracks and events.
@@ -77,58 +61,16 @@ def record(
     Args:
         campaign: The campaign file.
         log: A table of visits, empty ones too. Columns with plain names need no option.
-        location: The log's column of location ids.
-        effort: The log's column of effort spent.
-        finds: The column of numbers found, or of yes and no. Without it, an event is one find.
-        date: The column of dates.
-        period: One date or period for a whole log, or for tracks without times: 2026-03.
-        skip_unknown: Leave out rows at locations that the campaign does not have.
-        complete: Every visit is in the log, although all of them have finds.
-        replace: Where the campaign holds something different, the file corrects it.
-        add: Where the campaign holds something different, the file is further work.
         tracks: GPX files, tables of fixes, line layers, or a SMART export.
         events: Exports of SMART or EarthRanger, or any table with positions and dates.
-        match: The kind of event that is a find: snare, or COLUMN=snare.
-        no_finds: These tracks really found nothing.
-        track: The column that tells one patrol's fixes from another's.
-        coords: The two columns of position, east first.
-        crs: The coordinate system, if positions are not in degrees: EPSG:32737.
-        timezone: The park's time zone, if the campaign has none.
-        max_gap: Drop steps longer than this many km. Default: 5.
-        max_speed: Drop steps faster than this many km/h. Default: 90.
     """
-    either: dict[str, Any] = {
-        "finds": finds,
-        "date": date,
-        "period": period,
-        "replace": replace,
-        "add": add,
-    }
-    of_log = _given(location=location, effort=effort, skip_unknown=skip_unknown, complete=complete)
-    of_tracks = _given(
-        tracks=tracks, events=events, match=match, no_finds=no_finds, track=track, coords=coords,
-        crs=crs, max_gap=max_gap, max_speed=max_speed,
-    )  # fmt: skip
-    if log is None and not (tracks or events):
-        raise InputError("Name a log, or --tracks and --events.")
-    for name in of_log if log is None else of_tracks:
-        kind = "a log" if log is None else "tracks and events"
-        raise InputError(
-            f"--{name.replace('_', '-')} is for {kind}. Record logs and tracks one at a time."
-        )
-    either |= vars(dialect) | {"timezone": timezone}
-    source = opened(campaign)
-    show.receipt(
-        source.record_tracks(**of_tracks, **either)
-        if log is None
-        else source.record(log, **of_log, **either)
-    )
-
-
-def _given(**options: Any) -> dict[str, Any]:
-    return {
-        name: value for name, value in options.items() if value is not None and value is not False
-    }
+    given = vars(options) | vars(dialect)
+    if log is None:
+        show.receipt(opened(campaign).record_tracks(tracks or (), events or (), **given))
+    elif tracks or events:
+        raise InputError("Give a log, or --tracks and --events. Record them one at a time.")
+    else:
+        show.receipt(opened(campaign).record(log, **given))
 
 
 def _named(option: str, texts: list[str] | None) -> dict[str, str]:

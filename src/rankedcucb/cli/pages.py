@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from . import show
-from .common import NO_PLAN_OPTIONS, ForOnePlan
+from .common import NO_PLAN_SETTINGS, ForOnePlan
 
 
 def report(
@@ -16,7 +16,7 @@ def report(
     out: Path = Path("report.html"),
     period: str | None = None,
     title: str | None = None,
-    settings: ForOnePlan = NO_PLAN_OPTIONS,
+    settings: ForOnePlan = NO_PLAN_SETTINGS,
 ) -> None:
     """Write the plan as one page with a map, which opens without a network.
 

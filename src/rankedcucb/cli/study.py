@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, amount, figure
+from ..files.dialect import Dialect
 from . import show
 from .common import PLAIN, Reading, opened
 
@@ -125,7 +126,11 @@ def simulate(
             raise InputError("Give --scenario or --from, but not both.")
         source, options = opened(from_).scenario(**options), {}
     elif Path(source).suffix:
-        source = TableScenario.read(Path(source), Settings().changed({"rank": rank}).rank, dialect)
+        source = TableScenario.read(
+            Path(source),
+            Settings().changed({"rank": rank}).rank,
+            Dialect.taken_from(dict(vars(dialect))),
+        )
     if policies is None:
         counts = make_world(source, 0, options).problem.reward == "count"
         rivals = "hotspots,even" if counts else "as-published,lizard,naiverank"

@@ -1,22 +1,31 @@
 """What a user may have to say about a file that could be read two ways."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
-from ..errors import InputError
+from ..options import declared, option
 
 
 @dataclass(frozen=True)
 class Dialect:
-    date_order: Literal["day-first", "month-first"] | None = None
-    """How to read dates such as 03/04/2026, when no date in the file settles it."""
-    decimal: Literal["point", "comma"] | None = None
-    """The decimal mark, when numbers such as 1,234 leave it in doubt."""
-    sheet: str | None = None
-    """The sheet of a workbook, or the layer of a map, when there are several."""
+    date_order: str | None = option(
+        "Date order",
+        "How to read dates such as 03/04/2026, when no date in the file settles it.",
+        choices=("day-first", "month-first"),
+    )
+    decimal: str | None = option(
+        "Decimal mark",
+        "The decimal mark, when numbers such as 1,234 leave it in doubt.",
+        choices=("point", "comma"),
+    )
+    sheet: str | None = option(
+        "Sheet or layer", "The sheet of a workbook, or the layer of a map, when there are several."
+    )
 
-    def __post_init__(self) -> None:
-        allowed = {"date_order": ("day-first", "month-first"), "decimal": ("point", "comma")}
-        for name, words in allowed.items():
-            if (value := getattr(self, name)) not in (None, *words):
-                raise InputError(f'{name} is "{value}". Choose {" or ".join(words)}.', name)
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "Dialect":
+        """Take the options that describe a file out of `given`."""
+        mine = {name: given.pop(name, None) for name in declared(cls)}
+        return cls(
+            **{name: o.value(name, mine[name]) for name, o in declared(cls).items() if mine[name]}
+        )

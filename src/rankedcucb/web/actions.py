@@ -4,18 +4,20 @@ import io
 import re
 import tempfile
 import zipfile
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..campaign.campaign import Campaign
-from ..campaign.options import Options
+from ..campaign.importing.options import RecordOptions
 from ..campaign.planning.publish import FORMATS
+from ..campaign.settings import Settings
 from ..errors import InputError
 from ..files.dialect import Dialect
 from ..files.preview import preview
 from ..model.checks import choice
+from ..options import as_typed
 from ..report import view
 from ..report.page import write_report
 from ..report.templating import environment
@@ -23,11 +25,10 @@ from .uploads import Uploads
 
 Form = dict[str, Any]
 # Only these reach the campaign. None is a path, and `crs` is cut down to a code.
-READING = tuple(item.name for item in fields(Dialect))
-SETTINGS = (*(item.name for item in fields(Options)), "map_id", *READING)
-EITHER = ("finds", "date", "period", "replace", "add", "dry_run", *READING)
-LOG = ("location", "effort", "skip_unknown", "complete", *EITHER)
-TRACKS = ("match", "no_finds", "track", "coords", "crs", "max_gap", "max_speed", *EITHER)
+READING = tuple(as_typed(Dialect))
+SETTINGS = (*as_typed(Settings), "map_id", *READING)
+LOG = (*as_typed(RecordOptions, "log"), *READING)
+TRACKS = (*as_typed(RecordOptions, "tracks"), *READING)
 TOP_TARGETS = 15
 
 
@@ -50,7 +51,7 @@ class Actions:
     def preview(self, form: Form) -> Form:
         (path,) = self.uploads.paths(form["file"])
         names, rows = preview(
-            path, _only(form, ["crs"]).get("crs"), Dialect(**_only(form, READING))
+            path, _only(form, ["crs"]).get("crs"), Dialect.taken_from(_only(form, READING))
         )
         return {"names": names, "rows": rows if form.get("rows") else []}
 

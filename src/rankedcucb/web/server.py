@@ -17,8 +17,12 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from ..campaign.campaign import Campaign
+from ..campaign.importing.options import RecordOptions
 from ..campaign.planning.publish import FORMATS
+from ..campaign.settings import Settings
 from ..errors import InputError
+from ..files.dialect import Dialect
+from ..options import as_typed
 from ..report.templating import assets, environment
 from .actions import NAMES, Actions
 from .guard import Guard
@@ -26,6 +30,12 @@ from .uploads import Uploads
 
 HOME = Path(__file__).parent
 MAX_FORM = 1_000_000  # bytes
+OPTIONS = {
+    "settings": as_typed(Settings),
+    "log_options": as_typed(RecordOptions, "log"),
+    "track_options": as_typed(RecordOptions, "tracks"),
+    "reading": as_typed(Dialect),
+}
 
 
 def make_app(path: Path, scratch: Path, token: str, port: int) -> Starlette:
@@ -35,7 +45,9 @@ def make_app(path: Path, scratch: Path, token: str, port: int) -> Starlette:
     def page(request: Request) -> Response:
         embedded = assets(HOME / "static/app.js", HOME / "static/app.css", connect="'self'")
         template = environment(HOME / "templates").get_template("app.html")
-        return HTMLResponse(template.render(**embedded, name=path.stem, formats=FORMATS, data={}))
+        return HTMLResponse(
+            template.render(**embedded, **OPTIONS, name=path.stem, formats=FORMATS, data={})
+        )
 
     async def upload(request: Request) -> Response:
         name, size = (

@@ -1,6 +1,5 @@
 """Tracks and events, read against a campaign's shapes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,8 +18,8 @@ from ...files.log import Log
 from ...files.records import summed
 from ...files.units import unit_named
 from ...files.zones import read_zone
-from ...model.checks import number
 from ..storage.state import State
+from .options import RecordOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,27 +36,16 @@ def read_fieldwork(
     tracks: list[Path],
     events: list[Path],
     dialect: Dialect,
-    replace: bool,
-    *,
-    match: str | Sequence[str] | None = None,
-    finds: str | None = None,
-    no_finds: bool = False,
-    track: str | None = None,
-    coords: str | None = None,
-    date: str | None = None,
-    period: str | None = None,
-    crs: str | None = None,
-    timezone: str | None = None,
-    max_gap: float = 5,
-    max_speed: float = 90,
+    options: RecordOptions,
 ) -> Fieldwork:
     """`held` are the marks of earlier imports. The options are those of `rankedcucb record`."""
+    date, period, coords, timezone = options.date, options.period, options.coords, options.timezone
     settings, places = state.settings, state.park.map
     if tracks and unit_named(settings.unit or "km") != "km":
         raise InputError(
             f"Tracks give kilometres, but this campaign's effort is in {settings.unit}.", "tracks"
         )
-    if tracks and not events and not no_finds:
+    if tracks and not events and not options.no_finds:
         raise InputError(
             "Tracks alone would record that nothing was found. Add --events with what was found, "
             "or say --no-finds if there really was nothing.",
@@ -77,24 +65,20 @@ def read_fieldwork(
         Overlay(places.shapes),
         dialect,
         read_zone(timezone) if timezone else settings.zone,
-        crs,
+        options.crs,
         coords.split(",") if coords else None,
         date,
         read_span(period, "period") if period else None,
     )
     items, notes = Items(np.sort(np.frombuffer(b"".join(held), "<u8"))), []
     if tracks:
-        limits = (
-            number("max_gap", max_gap, positive=True),
-            number("max_speed", max_speed, positive=True),
-        )
-        notes += measure_tracks(read_fixes(tracks, reading, track), reading, items, *limits)
+        limits = options.max_gap or 5, options.max_speed or 90
+        notes += measure_tracks(read_fixes(tracks, reading, options.track), reading, items, *limits)
     if events:
-        terms = [match] if isinstance(match, str) else list(match or ())
-        found = Events(reading, items, terms, finds)
+        found = Events(reading, items, options.match, options.finds)
         for path in events:
             found.read(path)
-        notes += found.account(no_finds)
+        notes += found.account(options.no_finds)
 
     def records(parts: list[np.ndarray]) -> np.ndarray:
         rows = summed(np.concatenate(parts))
@@ -103,7 +87,7 @@ def read_fieldwork(
 
     marks = np.concatenate(items.marks).astype("<u8").tobytes()
     whole, fresh = records(items.everything), records(items.fresh)
-    if replace:  # Where these tracks went and these events have no find, there was none.
+    if options.replace:  # Where these tracks went and these events have no find, there was none.
         whole["finds"][np.isnan(whole["finds"])] = 0
         return Fieldwork(Log(whole, notes + reading.notes), fresh[:0], marks)
     days = list(items.seen_days)

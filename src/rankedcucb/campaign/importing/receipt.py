@@ -56,8 +56,6 @@ def take_in(
 
     `continuing` records are known to be further work, and are added with no questions.
     """
-    if overwrite and add:
-        raise InputError("Give --replace or --add, but not both.", "replace")
     check_periods(log, state)
     source = sources[0].name + f" and {plural(len(sources) - 1, 'other file')}" * (len(sources) > 1)
     merge = state.ledger.merge(log.records, state.all_ids, overwrite, add)

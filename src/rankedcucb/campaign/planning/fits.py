@@ -2,20 +2,14 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import fields
 from typing import Any
 
-from ...errors import InputError
 from ...model.problem import Problem
 from ...policies import PAPER_POLICIES, policy_named
 from ...policies.policy import Policy
 from ...policies.pooled.policy import PooledUCB
-from ..options import PlanOptions
 from ..storage.state import State
 from .plan import Plan
-
-FOR_ONE_PLAN = {item.name for item in fields(PlanOptions)} | {"floors"}
-FITTED_TO = ("features", "coords", "every", "reward", "policy", "seed")
 
 
 class Fits:
@@ -25,17 +19,12 @@ class Fits:
         """`earlier` had the same locations and records, so its fits may still serve."""
         self.state = state
         self._trained: dict[tuple[str, int, float, int], Any] = {}
-        if earlier and all(
-            getattr(earlier.state.settings, n) == getattr(state.settings, n) for n in FITTED_TO
-        ):
+        if earlier and earlier.state.settings.fits_as(state.settings):
             self._trained = earlier._trained
 
     def plan(self, period: str | None = None, changes: Mapping[str, Any] | None = None) -> Plan:
-        state, changes = self.state, {k: v for k, v in (changes or {}).items() if v is not None}
-        for name in changes.keys() - FOR_ONE_PLAN:
-            raise InputError(f"{name} cannot be given for one plan. Change it with set.", name)
-        settings = state.settings.changed(changes)
-        problem = state.park.problem(settings) if changes else state.problem
+        state, settings = self.state, self.state.settings.for_one_plan(changes or {})
+        problem = state.problem if settings == state.settings else state.park.problem(settings)
         when = state.next_period if period is None else settings.calendar.read(str(period))
         # A plan for an earlier period does not see what came after it.
         known = int((state.history[0] <= when).sum())

@@ -16,7 +16,7 @@ from ...files.locations import Locations
 from ...files.numbers import read_numbers
 from ...files.output import whole_folder, write_csv
 from ...files.records import stamps, summed
-from ..options import typed
+from ...options import typed
 from ..periods import Calendar
 from .state import State
 from .store import Store

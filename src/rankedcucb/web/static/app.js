@@ -4,6 +4,7 @@ const token = new URLSearchParams(location.search).get("token");
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const app = { status: null, atlas: null, weight: null, stale: true };
 const tickets = new Map(); // file input -> its uploads
+const headers = new Map(); // a file input's name -> the columns of its file
 
 class Refusal extends Error {}
 
@@ -67,10 +68,12 @@ function onSubmit(form, label, job) {
 // Files and their columns
 
 function offerColumns(form, source, names) {
-  for (const select of all(`select[data-of="${source}"]`, form)) {
+  headers.set(source, names);
+  for (const select of all(`select[data-of~="${source}"]`, form)) {
     const before = select.value;
-    select.replaceChildren(select.firstElementChild, ...names.map((value) => element("option", { value }, value)));
-    select.value = names.includes(before) ? before : "";
+    const offered = [...new Set(select.dataset.of.split(" ").flatMap((file) => headers.get(file) ?? []))];
+    select.replaceChildren(select.firstElementChild, ...offered.map((value) => element("option", { value }, value)));
+    select.value = offered.includes(before) ? before : "";
   }
   if (source !== "locations") return;
   const { rank = [], features = [] } = app.status?.settings ?? {};
@@ -143,7 +146,7 @@ for (const form of [byId("from-log"), byId("from-tracks")]) {
   const record = (dry_run) => {
     const given = values(form);
     if (given.log === undefined && form.id === "from-log") throw new Refusal("Choose the log.");
-    return ask("record", { ...given, dry_run, replace: given.replace === "replace", add: given.replace === "add" });
+    return ask("record", { ...given, dry_run });
   };
   form.oninput = () => {
     confirm.hidden = true;
@@ -161,7 +164,7 @@ for (const form of [byId("from-log"), byId("from-tracks")]) {
     forgetFiles(form);
     // Permission to overwrite or to skip was for that file alone.
     all("[type=checkbox]", form).forEach((box) => (box.checked = false));
-    form.elements.replace.value = form.elements.period.value = "";
+    form.elements.period.value = "";
     await changed(receipt, "plan");
   });
 }

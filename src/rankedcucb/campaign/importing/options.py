@@ -1,0 +1,120 @@
+"""The options of `record`. Each is declared here, and nowhere else."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...errors import InputError
+from ...options import by_field, declared, flag, option
+from .. import readers
+
+USES = {"log": "a log", "tracks": "tracks and events"}
+
+
+@dataclass(frozen=True)
+class RecordOptions:
+    location: str | None = option(
+        "Location", "The log's column of location ids.", kind="column", only="log", form="main"
+    )
+    effort: str | None = option(
+        "Effort", "The log's column of effort spent.", kind="column", only="log", form="main"
+    )
+    match: list[str] = option(
+        "Kind of event that is a find",
+        "The kind of event that is a find: snare, or COLUMN=snare.",
+        default=list,
+        read=readers.texts,
+        kind="texts",
+        example="snare",
+        only="tracks",
+        form="main",
+    )
+    finds: str | None = option(
+        "Number found",
+        "The column of numbers found, or of yes and no. Without it, an event is one find.",
+        kind="column",
+        form="main",
+    )
+    date: str | None = option("Date", "The column of dates.", kind="column", form="main")
+    period: str | None = option(
+        "One date or period, where the file has none",
+        "One date or period for a whole log, or for tracks without times: 2026-03.",
+        example="2026-03",
+    )
+    no_finds: bool = flag(
+        "These tracks found nothing",
+        "These tracks really found nothing.",
+        only="tracks",
+        form="main",
+    )
+    track: str | None = option(
+        "Column of patrols",
+        "The column that tells one patrol's fixes from another's.",
+        kind="column",
+        only="tracks",
+    )
+    coords: str | None = option(
+        "Columns of position",
+        "The two columns of position, east first.",
+        example="lon,lat",
+        only="tracks",
+    )
+    crs: str | None = option(
+        "Coordinate system",
+        "The coordinate system, if positions are not in degrees: EPSG:32737.",
+        example="EPSG:32737",
+        only="tracks",
+    )
+    timezone: str | None = option(
+        "Time zone", "The park's time zone, if the campaign has none.", read=readers.zone
+    )
+    max_gap: float | None = option(
+        "Longest step (km)",
+        "Drop steps longer than this many km. Default: 5.",
+        read=readers.positive,
+        example="5",
+        only="tracks",
+    )
+    max_speed: float | None = option(
+        "Fastest step (km/h)",
+        "Drop steps faster than this many km/h. Default: 90.",
+        read=readers.positive,
+        example="90",
+        only="tracks",
+    )
+    skip_unknown: bool = flag(
+        "Leave out rows at unknown locations",
+        "Leave out rows at locations that the campaign does not have.",
+        only="log",
+    )
+    complete: bool = flag(
+        "Every visit is there, although all have finds",
+        "Every visit is in the log, although all of them have finds.",
+        only="log",
+    )
+    replace: bool = flag(
+        "Where it differs from what is held, the file corrects it",
+        "Where the campaign holds something different, the file corrects it.",
+    )
+    add: bool = flag(
+        "Where it differs from what is held, the file is further work",
+        "Where the campaign holds something different, the file is further work.",
+    )
+    dry_run: bool = flag("Only look", "Say what would change, and change nothing.", form="own")
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], use: str) -> "RecordOptions":
+        """From text or plain values, for one of `USES`."""
+        options, values = declared(cls), {}
+        for name, value in by_field(cls, given, "an option of record").items():
+            if value is False:
+                continue
+            if options[name].only not in ("", use):
+                raise InputError(
+                    f"--{name.replace('_', '-')} is for {USES[options[name].only]}. "
+                    "Record logs and tracks one at a time."
+                )
+            values[name] = options[name].value(name, value)
+        if values.get("replace") and values.get("add"):
+            raise InputError("Give --replace or --add, but not both.", "replace")
+        return cls(**values)

@@ -1,0 +1,104 @@
+"""Readers for the values of options. Each takes text as it is typed, or a plain value.
+
+Heavy imports wait until a value is read, so that `--help` and `status` start at once.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import InputError
+from ..options import Reader
+
+
+def amount(name: str, value: Any) -> float:
+    from ..model.checks import number
+
+    return number(name, _figure(name, value))
+
+
+def positive(name: str, value: Any) -> float:
+    from ..model.checks import number
+
+    return number(name, _figure(name, value), positive=True)
+
+
+def count(name: str, value: Any) -> int:
+    from ..model.checks import whole
+
+    return whole(name, _figure(name, value))
+
+
+def share(name: str, value: Any) -> float:
+    from ..model import checks
+
+    return checks.share(name, _figure(name, value))
+
+
+def amount_or_column(name: str, value: Any) -> float | str:
+    if isinstance(value, str) and not re.fullmatch(r"[-+\d\s.,]+(e[-+]?\d+)?", value):
+        return value.strip()
+    return amount(name, value)
+
+
+def names(name: str, value: Any) -> list[str]:
+    parts = value.split(",") if isinstance(value, str) else value
+    return [text for part in parts if (text := str(part).strip())]
+
+
+def texts(name: str, value: Any) -> list[str]:
+    return [value] if isinstance(value, str) else [str(part) for part in value]
+
+
+def ranking(name: str, value: Any) -> list[list[str]]:
+    tiers = names(name, value) if isinstance(value, str) else value
+    split = [names(name, tier.split("=") if isinstance(tier, str) else tier) for tier in tiers]
+    return [tier for tier in split if tier]
+
+
+def each(read: Reader) -> Reader:
+    """A reader of name=value,name=value."""
+
+    def read_pairs(name: str, value: Any) -> dict[str, Any]:
+        pairs = value if isinstance(value, Mapping) else _pairs(name, ",".join(texts(name, value)))
+        return {str(key): read(name, part) for key, part in pairs.items()}
+
+    return read_pairs
+
+
+def one_or_each(read: Reader) -> Reader:
+    def read_either(name: str, value: Any) -> Any:
+        several = isinstance(value, Mapping) or "=" in str(value)
+        return each(read)(name, value) if several else read(name, value)
+
+    return read_either
+
+
+def calendar(name: str, value: Any) -> str:
+    from .periods import Calendar
+
+    return Calendar.of(str(value)).name
+
+
+def zone(name: str, value: Any) -> str:
+    from ..files.zones import read_zone
+
+    read_zone(str(value))
+    return str(value).strip()
+
+
+def _figure(name: str, value: Any) -> Any:
+    from ..files.numbers import read_number
+
+    return read_number(value, name) if isinstance(value, str) else value
+
+
+def _pairs(name: str, text: str) -> dict[str, str]:
+    # A comma before digits alone belongs to the number.
+    parts = [part.rpartition("=") for part in re.split(r",(?![\d.%\s]+(?:,|$))", text) if part]
+    if not all(key.strip() for key, _, _ in parts):
+        raise InputError(f'{name} is "{text}". Write it as name=value,name=value.', name)
+    pairs = {key.strip(): value for key, _, value in parts}
+    if len(pairs) < len(parts):
+        raise InputError(f'{name} is "{text}", which gives a name twice.', name)
+    return pairs
