@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import rankedcucb as rc
-from rankedcucb.files.output import write_csv
+from rankedcucb.files.formats import delimited
 
 
 def write_park(
@@ -27,7 +27,9 @@ def write_park(
     }
     columns |= {f"g{k}": values.round(3) for k, values in enumerate(problem.density.T)}
     columns |= {f"f{k}": values.round(3) for k, values in enumerate(features.T)}
-    write_csv(folder / "cells.csv", {name: values.tolist() for name, values in columns.items()})
+    delimited.write(
+        folder / "cells.csv", {name: values.tolist() for name, values in columns.items()}
+    )
     with (folder / "log.csv").open("w") as file:
         file.write("date,location,effort,finds\n")
         for month in np.datetime64("2026-01") - np.arange(periods)[::-1]:

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
-from rankedcucb.files.output import write_csv
+from rankedcucb.files.formats import delimited
 
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -121,7 +121,7 @@ def test_a_full_disk_is_refused_and_leaves_files_as_they_were(campaign, long_log
     for size in (0, 5_000, campaign.path.stat().st_size + 9_000):
         assert with_room_for(size, lambda: campaign.record(long_log)) == 1
         assert contents(campaign) == before
-    assert with_room_for(50, lambda: write_csv(plan, campaign.plan().columns())) == 1
+    assert with_room_for(50, lambda: delimited.write(plan, campaign.plan().columns())) == 1
     assert plan.read_text() == "last month's" and set(tmp_path.iterdir()) == files
 
 

@@ -12,8 +12,8 @@ from rankedcucb import InputError
 from rankedcucb.files import sheets
 from rankedcucb.files.dates import date_of
 from rankedcucb.files.dialect import Dialect
+from rankedcucb.files.formats import delimited, workbook
 from rankedcucb.files.log import read_efforts, read_log
-from rankedcucb.files.output import write_csv, write_xlsx
 from rankedcucb.files.zones import read_zone
 
 IDS = ["007", "7", "NA", "Rivière"]
@@ -197,12 +197,12 @@ def test_an_archive_is_judged_by_what_it_unpacks_to(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["plan.csv", "plan.xlsx"])
 def test_written_ids_stay_text_and_read_back(tmp_path, name):
     ids = ["=1+1", "'a", "@x", "-5", "+a", "007", "7", 'a,"b"', "老虎", "{=A1}"]
-    writer = write_csv if name.endswith("csv") else write_xlsx
+    writer = delimited.write if name.endswith("csv") else workbook.write
     writer(path := tmp_path / name, {"location": ids, "effort": list(range(len(ids)))})
     assert read_efforts(path, ids, id_name="id", dialect=Dialect()).tolist() == list(
         range(len(ids))
     )
-    if writer is write_csv:
+    if writer is delimited.write:
         cells = [row[0] for row in csv.reader(path.read_text("utf-8-sig").splitlines())]
         assert [cell for cell in cells if cell[0] in "=+-@"] == ["-5"]
     else:

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
-from ..files.output import whole_file, write_csv
+from ..files.formats import delimited
+from ..files.output import whole_file
 from ..lab.scenarios import park
 
 RANK = "tiger,elephant=gaur,pig"
@@ -64,7 +65,9 @@ def _write_inputs(cells: Path, log: Path) -> None:
         strict=True,
     )
     columns |= zip(("forest", "slope", "water"), problem.features.round(2).T, strict=True)
-    write_csv(cells, {name: values[np.argsort(ids)].tolist() for name, values in columns.items()})
+    delimited.write(
+        cells, {name: values[np.argsort(ids)].tolist() for name, values in columns.items()}
+    )
 
     effort, finds = np.array(world.history).transpose(1, 0, 2)
     month, cell = effort.nonzero()
@@ -77,7 +80,7 @@ def _write_inputs(cells: Path, log: Path) -> None:
         "km": effort[month, cell],
         "snares": finds[month, cell],
     }
-    write_csv(
+    delimited.write(
         log,
         {
             name: values[np.argsort(days, kind="stable")].tolist()

@@ -49,5 +49,11 @@ def read_ids(column: Column, ids: Sequence[str]) -> np.ndarray:
     return match_ids(texts, ids)[codes]
 
 
+def slug(text: str) -> str:
+    """Only the letters and digits that any device or file system takes."""
+    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return "-".join(re.findall("[A-Za-z0-9]+", letters))
+
+
 def _loose(text: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain(text).replace("’", "'").replace("–", "-"))

@@ -4,8 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-VECTOR_FILES = (".geojson", ".json", ".shp", ".zip", ".gpkg")
-
 
 @dataclass(frozen=True)
 class Map:

@@ -1,17 +1,13 @@
 """Writing files: whole or not at all, private to their owner, and with users' text kept as text."""
 
-import csv
-import io
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .ids import guarded
 
 Columns = Mapping[str, Sequence[Any]]
 
@@ -58,39 +54,3 @@ def _seal(path: Path) -> None:
     path.chmod(0o600)
     with path.open("r+b") as file:
         os.fsync(file.fileno())
-
-
-def write_csv(path: Path, columns: Columns) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(guarded, columns))
-    writer.writerows(zip(*(map(cache(_cell), cells) for cells in columns.values()), strict=True))
-    content = text.getvalue()
-    with whole_file(path) as draft:
-        # Excel takes a file for UTF-8 only if it has a byte-order mark.
-        draft.write_bytes(content.encode("ascii" if content.isascii() else "utf-8-sig"))
-
-
-def write_xlsx(path: Path, columns: Columns) -> None:
-    import xlsxwriter
-
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content, options) as book:
-        sheet = book.add_worksheet("plan")
-        sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
-        for k, (name, cells) in enumerate(columns.items()):
-            for row, cell in enumerate(cells, 1):
-                (sheet.write_string if isinstance(cell, str) else sheet.write)(row, k, cell)
-            sheet.set_column(
-                k, k, 2 + min(40, max(len(str(cell)) for cell in [name, *cells[:200]]))
-            )
-        sheet.freeze_panes(1, 1)
-    with whole_file(path) as draft:
-        draft.write_bytes(content.getvalue())
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else str(value) if value == value else ""
-    return guarded(value) if isinstance(value, str) else str(value)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from .dialect import Dialect
+from .formats import format_of
 from .ids import ID_NAMES
 from .locations import LATITUDES, LONGITUDES
 from .log import DATE_NAMES, EFFORT_NAMES, FINDS_NAMES
-from .map import VECTOR_FILES
 from .table import Table
 
 USUAL = (*ID_NAMES, *DATE_NAMES, *EFFORT_NAMES, *FINDS_NAMES, *LONGITUDES, *LATITUDES, "x", "y")
@@ -14,9 +14,9 @@ USUAL = (*ID_NAMES, *DATE_NAMES, *EFFORT_NAMES, *FINDS_NAMES, *LONGITUDES, *LATI
 
 def preview(path: Path, crs: str | None, dialect: Dialect) -> tuple[list[str], list[list[str]]]:
     """The column names, and the first few rows."""
-    if path.suffix.lower() == ".gpx":
+    if format_of(path).reads == "points":
         return [], []
-    if path.suffix.lower() in VECTOR_FILES:
+    if format_of(path).reads == "map":
         from .gis.layers import read_layer
 
         table = read_layer(path, crs, dialect).table

@@ -10,9 +10,11 @@ import numpy as np
 from ..errors import InputError, examples
 from .column import TEXT, Column, plain
 from .dialect import Dialect
+from .formats import TEXT as DELIMITED
+from .formats import format_of
 from .header import Header, bare_key, key
 from .numbers import decimal_hint
-from .sheets import Sheet, sheets
+from .sheets import Sheet, check_size
 
 _TOTAL = re.compile(r"(grand ?)?(totals?|sum|totaal|totale|summe|gesamt|jumlah|合计|总计)")
 _UNIT = re.compile(
@@ -34,7 +36,9 @@ class Table(Header):
     def read(cls, path: Path, expect: Iterable[str | None], dialect: Dialect) -> "Table":
         """Open a CSV file or workbook. The header is the row with the most `expect`ed names."""
         wanted = {key(name) for name in expect if name}
-        options = sheets(path)
+        check_size(path)
+        kind = format_of(path)
+        options = (kind if kind.reads == "table" else DELIMITED).module.sheets(path)
         if dialect.sheet is not None and options and options[0].name:
             names = [sheet.name for sheet in options]
             options = [sheet for sheet in options if key(sheet.name) == key(dialect.sheet)]

@@ -11,8 +11,9 @@ from urllib.parse import quote
 
 import numpy as np
 
+from ..files.formats import delimited
 from ..files.ids import guarded
-from ..files.output import whole_file, write_csv
+from ..files.output import whole_file
 from .simulate import Run
 
 MEASURES = ("objective", "reward", "priority", "kendall_tau", "regret")
@@ -78,7 +79,7 @@ class Results:
                 with np.load(self.path(*key)) as run:
                     file.write(run["text"].tobytes())
         rows = self.summary
-        write_csv(
+        delimited.write(
             self.folder / "summary.csv", {name: [row[name] for row in rows] for name in rows[0]}
         )
 

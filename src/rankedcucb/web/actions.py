@@ -11,10 +11,10 @@ from typing import Any
 
 from ..campaign.campaign import Campaign
 from ..campaign.importing.options import RecordOptions
-from ..campaign.planning.publish import FORMATS
 from ..campaign.settings import Settings
 from ..errors import InputError
 from ..files.dialect import Dialect
+from ..files.formats import WRITTEN
 from ..files.preview import preview
 from ..model.checks import choice
 from ..options import as_typed
@@ -100,7 +100,7 @@ class Actions:
     def download(self, form: Form) -> tuple[str, bytes]:
         """A file's name and content. Several files come as one zip."""
         suffix, settings = (
-            choice("format", form["format"], (*FORMATS, ".html")),
+            choice("format", form["format"], (*WRITTEN, ".html")),
             _only(form, ["reward_weight"]),
         )
         plan = self.campaign.plan(**settings)

@@ -18,10 +18,10 @@ from starlette.routing import Route
 
 from ..campaign.campaign import Campaign
 from ..campaign.importing.options import RecordOptions
-from ..campaign.planning.publish import FORMATS
 from ..campaign.settings import Settings
 from ..errors import InputError
 from ..files.dialect import Dialect
+from ..files.formats import WRITTEN
 from ..options import as_typed
 from ..report.templating import assets, environment
 from .actions import NAMES, Actions
@@ -46,7 +46,7 @@ def make_app(path: Path, scratch: Path, token: str, port: int) -> Starlette:
         embedded = assets(HOME / "static/app.js", HOME / "static/app.css", connect="'self'")
         template = environment(HOME / "templates").get_template("app.html")
         return HTMLResponse(
-            template.render(**embedded, **OPTIONS, name=path.stem, formats=FORMATS, data={})
+            template.render(**embedded, **OPTIONS, name=path.stem, formats=WRITTEN, data={})
         )
 
     async def upload(request: Request) -> Response:

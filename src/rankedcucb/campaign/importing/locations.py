@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ...errors import InputError, examples
 from ...files.dialect import Dialect
+from ...files.formats import format_of
 from ...files.ids import match_ids
 from ...files.locations import Locations, read_locations
-from ...files.map import VECTOR_FILES
 from ..park import Park
 from ..settings import Settings
 from ..storage.state import State
@@ -27,7 +27,7 @@ def read_park(
     if table is None:
         assert before is not None
         locations, drawn = before.park.locations, before.park.map
-    elif Path(table).suffix.lower() in VECTOR_FILES:
+    elif format_of(Path(table)).reads == "map":
         from ...files.gis.shapes import read_mapped_locations
 
         locations, drawn, notes = read_mapped_locations(

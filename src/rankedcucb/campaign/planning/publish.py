@@ -6,12 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError, plural
-from ...files.exports import MAP_WRITERS, slug
-from ...files.output import write_csv, write_xlsx
+from ...files.formats import WRITTEN
+from ...files.ids import slug
 from .plan import Plan
 
-TABLE_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx}
-FORMATS = (*TABLE_WRITERS, *MAP_WRITERS)
 MANY_WAYPOINTS = 500
 
 
@@ -19,10 +17,11 @@ def publish(plan: Plan, path: Path, check: Callable[[Path], None]) -> list[str]:
     """Write the files, once `check` has passed each of their names, and say what was written."""
     check(path)
     suffix, columns = path.suffix.lower(), plan.columns()
-    if suffix not in FORMATS:
-        raise InputError(f"{path.name} must end in one of {', '.join(FORMATS)}.", "out")
-    if suffix in TABLE_WRITERS:
-        TABLE_WRITERS[suffix](path, columns)
+    if suffix not in WRITTEN:
+        raise InputError(f"{path.name} must end in one of {', '.join(WRITTEN)}.", "out")
+    kind = WRITTEN[suffix]
+    if kind.writes == "table":
+        kind.module.write(path, columns)
         return [f"Wrote {path}."]
     places = plan.state.park.places(plan.settings)
     if places is None:
@@ -33,9 +32,9 @@ def publish(plan: Plan, path: Path, check: Callable[[Path], None]) -> list[str]:
         )
 
     # GIS programs get every location. Google Earth and GPS units get the targets.
-    files = {path: np.arange(len(plan.targets if suffix in (".kml", ".gpx") else plan.order))}
+    files = {path: np.arange(len(plan.order if kind.writes == "map" else plan.targets))}
     rules = plan.problem.rules
-    if suffix == ".gpx":
+    if kind.writes == "waypoints":
         columns["rank"] = list(range(1, len(plan.order) + 1))
         if rules.sectors:
             names = [slug(sector)[:40].lower() for sector in rules.sectors]
@@ -52,9 +51,9 @@ def publish(plan: Plan, path: Path, check: Callable[[Path], None]) -> list[str]:
     notes = []
     for target, rows in files.items():
         part = {name: [cells[k] for k in rows] for name, cells in columns.items()}
-        MAP_WRITERS[suffix](target, part, places.select(plan.order[rows].tolist()))
+        kind.module.write(target, part, places.select(plan.order[rows].tolist()))
         notes.append(f"Wrote {target}, with {plural(len(rows), 'location')}.")
-        if suffix == ".gpx" and len(rows) > MANY_WAYPOINTS:
+        if kind.writes == "waypoints" and len(rows) > MANY_WAYPOINTS:
             notes.append(
                 f"Older GPS units hold only {MANY_WAYPOINTS} waypoints. --max-sites limits them."
             )

@@ -11,10 +11,10 @@ import numpy as np
 from ...errors import InputError
 from ...files.column import Column
 from ...files.dates import date_of
-from ...files.exports import write_geojson
+from ...files.formats import delimited, geojson
 from ...files.locations import Locations
 from ...files.numbers import read_numbers
-from ...files.output import whole_folder, write_csv
+from ...files.output import whole_folder
 from ...files.records import stamps, summed
 from ...options import typed
 from ..periods import Calendar
@@ -28,7 +28,7 @@ def export(store: Store, folder: Path) -> list[str]:
     park, settings = state.park, state.settings.stored()
     snapshots = [Locations.from_bytes(part) for part in store.parts("locations")]
     with whole_folder(folder) as draft:
-        write_csv(draft / "locations.csv", _table(park.locations))
+        delimited.write(draft / "locations.csv", _table(park.locations))
         init = [
             "init",
             "park.campaign",
@@ -38,7 +38,7 @@ def export(store: Store, folder: Path) -> list[str]:
             park.locations.id_name,
         ]
         if park.map is not None:
-            write_geojson(draft / "map.geojson", {"location": park.ids}, park.map)
+            geojson.write(draft / "map.geojson", {"location": park.ids}, park.map)
             init += ["--map", "map.geojson", "--map-id", "location"]
         for name, value in settings.items():
             if name != "id" and (
@@ -52,16 +52,16 @@ def export(store: Store, folder: Path) -> list[str]:
         records = summed(state.ledger.records)
         in_use = np.isin(records["location"], state.numbers)
         if not in_use.all():
-            write_csv(draft / "retired-log.csv", _log(records[~in_use], state))
+            delimited.write(draft / "retired-log.csv", _log(records[~in_use], state))
         for k, rows in enumerate(_without_overlaps(records[in_use])):
             name = f"log-{k + 1}.csv" if k else "log.csv"
-            write_csv(draft / name, _log(rows, state))
+            delimited.write(draft / name, _log(rows, state))
             columns = (f"--{column}={column}" for column in ("location", "effort", "finds", "date"))
             commands.append(
                 ["record", "park.campaign", name, *columns, "--complete", *["--add"] * (k > 0)]
             )
         if retired := _retired(snapshots, set(park.ids)):
-            write_csv(draft / "retired-locations.csv", retired)
+            delimited.write(draft / "retired-locations.csv", retired)
         plans = [
             (p, name, *row)
             for p, targets in sorted(store.plans().items())
@@ -69,9 +69,11 @@ def export(store: Store, folder: Path) -> list[str]:
         ]
         if plans:
             names = ("period", "location", "effort", "expected_finds")
-            write_csv(draft / "plans.csv", dict(zip(names, zip(*plans, strict=True), strict=True)))
+            delimited.write(
+                draft / "plans.csv", dict(zip(names, zip(*plans, strict=True), strict=True))
+            )
         changes = store.db.execute("SELECT made, kind, summary FROM changes ORDER BY id").fetchall()
-        write_csv(
+        delimited.write(
             draft / "changes.csv",
             dict(zip(("made", "kind", "summary"), zip(*changes, strict=True), strict=True)),
         )

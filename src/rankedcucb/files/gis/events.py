@@ -9,12 +9,12 @@ import numpy as np
 from ...errors import InputError, examples, plural
 from ..column import Column, plain
 from ..dates import DAY
+from ..formats import LAYOUT
 from ..log import read_finds
 from .items import Items
 from .kinds import Kinds
 from .stamps import Reading, fingerprints
 
-IDS = ("report id", "serial number", "event id")
 UNUSED = ("not matching", "outside the park", "with no position", "repeated")
 
 
@@ -29,9 +29,9 @@ class Events:
 
     def read(self, path: Path) -> None:
         reading = self._reading
-        table = reading.table(path, (self._finds, *IDS), tracks=False)
+        table = reading.table(path, (self._finds, *LAYOUT.ids), tracks=False)
         place, when = reading.place_columns(table), reading.time_columns(table)
-        kinds, serial = Kinds(table, self._match), table.matching(IDS)[:1]
+        kinds, serial = Kinds(table, self._match), table.matching(LAYOUT.ids)[:1]
         count = None if self._finds is None else table.find(self._finds, "finds")
         columns = table.load([*place, *when, *kinds.needed, *serial, count])
         chosen = kinds.chosen(columns, len(columns[place[0]]))

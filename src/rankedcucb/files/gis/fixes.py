@@ -10,18 +10,12 @@ import shapely
 from ...errors import InputError
 from ..column import distinct, plain
 from ..dates import DAY
-from ..header import key
-from ..map import VECTOR_FILES
+from ..formats import LAYOUT, format_of, smart
 from ..numbers import read_numbers
 from .crs import kilometres
 from .layers import read_layer
 from .stamps import Reading, fingerprints
 
-TRACKS = (
-    "patrol id", "patrol leg id", "patrol", "patrol serial number", "patrol subject", "collar id",
-    "subject id", "subject", "device id", "device", "groupby col", "track id", "track", "segment",
-    "segment id", "track fid", "track seg id", "team", "ranger",
-)  # fmt: skip
 JUNK = ("junk status", "junk")
 FIX = np.dtype(
     [
@@ -41,7 +35,7 @@ def read_fixes(paths: list[Path], reading: Reading, track: str | None) -> np.nda
     numbers: dict[tuple, int] = defaultdict(count().__next__)
     parts = [
         _lines(path, reading, numbers)
-        if path.suffix.lower() in VECTOR_FILES
+        if format_of(path).reads == "map"
         else _table(path, reading, track, numbers)
         for path in paths
     ]
@@ -65,7 +59,10 @@ def read_fixes(paths: list[Path], reading: Reading, track: str | None) -> np.nda
 def _table(
     path: Path, reading: Reading, track: str | None, numbers: dict[tuple, int]
 ) -> np.ndarray:
-    table, gpx = reading.table(path, (track, *TRACKS), tracks=True), path.suffix.lower() == ".gpx"
+    table, gpx = (
+        reading.table(path, (track, *LAYOUT.tracks), tracks=True),
+        path.suffix.lower() == ".gpx",
+    )
     place, when, junk = (
         reading.place_columns(table),
         reading.time_columns(table),
@@ -74,14 +71,13 @@ def _table(
     names = (
         [table.find(name, "track") for name in track.split(",")]
         if track and not gpx
-        else table.matching(TRACKS)
+        else table.matching(LAYOUT.tracks)
     )
     if not names:
         reading.notes.append(
             f"{path.name} is taken as one track. If it has more, name their column with --track."
         )
-    # Waypoints are far apart, and a patrol sleeps between its days.
-    daily = "waypointdate" in map(key, when)
+    daily = any(name in when for name in table.matching(LAYOUT.daily))
     columns = table.load([*place, *when, *junk, *names])
     rows = len(columns[place[0]])
 
@@ -130,7 +126,9 @@ def _lines(path: Path, reading: Reading, numbers: dict[tuple, int]) -> np.ndarra
     lines, feature = shapely.get_parts(layer.shapes, return_index=True)
     xyz, line = shapely.get_coordinates(lines, include_z=True, return_index=True)
     days = np.full((len(xyz), 2), -1, np.int32)
-    if (xyz[:, 2] > 1e11).all():  # SMART keeps the local time, in milliseconds, as the height.
+    if (
+        xyz[:, 2] > smart.LEAST_TIME_AS_HEIGHT
+    ).all():  # SMART keeps the local time, in milliseconds, as the height.
         time = xyz[:, 2] / 1000 - reading.ahead_of_utc(xyz[:, 2] / 1000)
     else:
         when = reading.time_columns(layer.table)[:1]

@@ -10,9 +10,9 @@ from pyproj import CRS
 
 from ...errors import InputError, amount, needs_extra, plural
 from ..dialect import Dialect
-from ..exports import MAP_WRITERS
+from ..formats import WRITTEN, format_of
 from ..header import key
-from ..map import VECTOR_FILES, Map
+from ..map import Map
 from ..numbers import read_number
 from ..sheets import check_size
 from .crs import WGS84, reprojected
@@ -69,7 +69,7 @@ def make_grid(
     columns = {"id": ids, "area_km2": (shapely.area(cells) / 1e6).round(6).tolist()}
     notes = [f"Wrote {plural(len(cells), 'cell')} of {amount(size)} m to {out}."]
     for name, path in layers.items():
-        if path.suffix.lower() in VECTOR_FILES:
+        if format_of(path).reads == "map":
             values, meaning = _from_shapes(
                 read_layer(path, crs, dialect).shapes, cells, park, plane
             )
@@ -93,7 +93,9 @@ def make_grid(
     degrees = shapely.orient_polygons(
         shapely.transform(reprojected(cells, plane, WGS84), lambda xy: xy.round(8))
     )
-    MAP_WRITERS[out.suffix.lower()](out, columns, Map([], shapely.to_geojson(degrees).tolist()))
+    WRITTEN[out.suffix.lower()].module.write(
+        out, columns, Map([], shapely.to_geojson(degrees).tolist())
+    )
     return notes
 
 
@@ -176,7 +178,8 @@ def _from_raster(path: Path, cells: np.ndarray, plane: CRS) -> np.ndarray:
     check_size(path)
     if path.suffix.lower() not in RASTERS:
         raise InputError(
-            f"{path.name} must end in one of {', '.join([*RASTERS, *VECTOR_FILES])}.", "layer"
+            f"{path.name} must be a map, or a raster that ends in one of {', '.join(RASTERS)}.",
+            "layer",
         )
     try:
         with rasterio.open(path, driver=RASTERS[path.suffix.lower()]) as raster:

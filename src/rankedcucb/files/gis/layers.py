@@ -14,13 +14,11 @@ import shapely
 
 from ...errors import InputError, examples, needs_extra
 from ..dialect import Dialect
+from ..formats import format_of
 from ..header import key
 from ..sheets import Sheet, as_text, check_size
 from ..table import Table
 from .crs import WGS84, look_like_degrees, not_degrees, read_crs, reprojected
-
-# GDAL goes by content, and some of its formats can point at other files or at the network.
-_SIGNATURES = {".shp": b"\x00\x00\x27\x0a", ".gpkg": b"SQLite format 3"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +37,13 @@ def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
         from pyogrio.errors import DataLayerError, DataSourceError
 
     check_size(path)
+    if format_of(path).reads != "map":
+        raise _no_map(path.name)
     try:
         with warnings.catch_warnings(action="ignore"):  # GDAL's remarks on what it has put right
             found = {
                 name: source
-                for source in _sources(path)
+                for source in format_of(path).module.sources(path)
                 for name, kind in pyogrio.list_layers(source)
                 if kind
             }
@@ -87,38 +87,21 @@ def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
     )
 
 
-def _sources(path: Path) -> list[str]:
-    """What to hand to GDAL for each map in the file."""
-    suffix, full = path.suffix.lower(), path.resolve()
-    if suffix in (".geojson", ".json"):
-        return [f"GeoJSON:{full}"]
-    if suffix == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            names = [name for name in archive.namelist() if name.lower().endswith(".shp")]
-            return [
-                f"/vsizip/{full}/{n}"
-                for n in names
-                if archive.open(n).read(4) == _SIGNATURES[".shp"]
-            ]
-    with path.open("rb") as file:
-        return (
-            [str(full)]
-            if suffix in _SIGNATURES and file.read(16).startswith(_SIGNATURES[suffix])
-            else []
-        )
-
-
 def _features(path: Path) -> list[Any]:
     with suppress(ValueError):
         return json.loads(path.read_bytes()).get("features", [])
     return []
 
 
+def _no_map(file: str) -> InputError:
+    return InputError(
+        f"{file} holds no map. Use GeoJSON, GeoPackage or a Shapefile, zipped or not."
+    )
+
+
 def _chosen(file: str, names: list[str], wanted: str | None) -> str:
     if not names:
-        raise InputError(
-            f"{file} holds no map. Use GeoJSON, GeoPackage or a Shapefile, zipped or not."
-        )
+        raise _no_map(file)
     if len(names) == 1:
         return names[0]
     for name in names:

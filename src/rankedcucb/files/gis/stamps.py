@@ -13,21 +13,16 @@ from ...errors import InputError
 from ..column import Column
 from ..dates import DAY, Span, read_clock, read_moments
 from ..dialect import Dialect
+from ..formats import LAYOUT, format_of
 from ..header import bare_key, key
 from ..locations import LATITUDES, LONGITUDES
 from ..numbers import read_numbers
 from ..table import Table
 from ..zones import offsets
 from .crs import look_like_degrees, not_degrees, read_crs, to_degrees
-from .gpx import gpx_table
 from .overlay import Overlay
 
 XS, YS = (*LONGITUDES, "x", "easting", "utm x"), (*LATITUDES, "y", "northing", "utm y")
-DATES = (
-    "fixtime", "reported at", "waypoint date", "timestamp", "datetime", "date time", "recorded at",
-    "event time", "date", "day", "patrol date", "time", "patrol start date", "start date",
-)  # fmt: skip
-CLOCKS = ("waypoint time", "time")
 
 
 @dataclass
@@ -46,10 +41,10 @@ class Reading:
     notes: list[str] = field(default_factory=list)
 
     def table(self, path: Path, expect: Iterable[str | None], tracks: bool) -> Table:
-        if path.suffix.lower() == ".gpx":
-            return gpx_table(path, tracks)
+        if format_of(path).reads == "points":
+            return format_of(path).module.table(path, tracks)
         return Table.read(
-            path, (*XS, *YS, *DATES, *(self.coords or ()), self.date, *expect), self.dialect
+            path, (*XS, *YS, *LAYOUT.dates, *(self.coords or ()), self.date, *expect), self.dialect
         )
 
     def place_columns(self, table: Table) -> list[str]:
@@ -67,10 +62,10 @@ class Reading:
     def time_columns(self, table: Table) -> list[str]:
         """The date, and the time of day if that is apart. None at all, if `period` stands in."""
         named = self.date and not table.file.lower().endswith(".gpx")
-        dates = [table.find(str(self.date), "date")] if named else table.matching(DATES)[:1]
+        dates = [table.find(str(self.date), "date")] if named else table.matching(LAYOUT.dates)[:1]
         if not dates and self.period is None:
             raise self.undated(table.file)
-        clocks = [name for name in table.matching(CLOCKS) if name not in dates]
+        clocks = [name for name in table.matching(LAYOUT.clocks) if name not in dates]
         return (
             dates + clocks[:1] if dates and bare_key(dates[0]).endswith(("date", "day")) else dates
         )
@@ -127,7 +122,7 @@ class Reading:
         dates = columns[0] if given.all() else columns[0][given]
         # EarthRanger's tracking export is month-first, whatever the computer's locale.
         header = re.search(r"gmt([-+])(\d+):?(\d*)", dates.name.lower())
-        order = "month-first" if header and key(dates.name).startswith("fixtime") else None
+        order = "month-first" if header and key(dates.name).startswith(LAYOUT.month_first) else None
         moments = read_moments(dates, self.dialect.date_order or order)
         clock, ahead = moments.clock, moments.offset
         if len(columns) > 1:

@@ -1,16 +1,21 @@
-"""GPX files, as a table of track points or of waypoints."""
+"""GPX: read as a table of track points or of waypoints, and written as waypoints."""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
 
 from ...errors import InputError
+from ..ids import slug
+from ..map import Map
+from ..output import Columns
 from ..sheets import Sheet, check_size
 from ..table import Table
+from ..xml import leaf, save
 
 
-def gpx_table(path: Path, tracks: bool) -> Table:
+def table(path: Path, tracks: bool) -> Table:
     """Each segment is a track of its own. Routes are plans, not effort, and are never read."""
     check_size(path)
     kinds, rows = set(), []
@@ -46,6 +51,21 @@ def gpx_table(path: Path, tracks: bool) -> Table:
             f"{path.name} has {has} {'track, so it shows no effort' if tracks else 'waypoints'}."
         )
     return Table(path.name, Sheet(partial(_rows, "segment" if tracks else "label", rows)))
+
+
+def write(path: Path, columns: Columns, places: Map) -> None:
+    """Names start with the target's `rank`, so they stay unique on units that show six letters."""
+    root = Element(
+        "gpx", version="1.1", creator="rankedcucb", xmlns="http://www.topografix.com/GPX/1/1"
+    )
+    digits = max(3, len(str(max(columns["rank"], default=0))))
+    for k, (name, (lon, lat)) in enumerate(zip(columns["location"], places.points, strict=True)):
+        point = SubElement(root, "wpt", lat=f"{lat:.7f}", lon=f"{(lon + 180) % 360 - 180:.7f}")
+        leaf(point, "name", f"{columns['rank'][k]:0{digits}}-{slug(name).upper()}"[:10].rstrip("-"))
+        for tag in ("cmt", "desc"):
+            leaf(point, tag, f"{name}: effort {columns['effort'][k]:.12g}")
+        leaf(point, "sym", "Flag, Blue")
+    save(root, path)
 
 
 def _rows(label: str, rows: list[list[str]]) -> Iterator[list[str]]:

@@ -1,0 +1,51 @@
+"""Every format that is read or written: one module here, and one entry below.
+
+A module that reads a "table" has `sheets(path)`, the ways to see it as rows of text. One that reads
+"points" has `table(path, tracks)`. One that reads a "map" has `sources(path)`, which GDAL opens.
+One that writes has `write(path, columns, places)`, where row k is at place k.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
+
+from . import earthranger, plain, smart
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    suffixes: tuple[str, ...]
+    """It is written with the first."""
+    reads: Literal["", "table", "points", "map"] = ""
+    writes: Literal["", "table", "map", "targets", "waypoints"] = ""
+    """Tables and maps hold every location. The others hold only those to visit."""
+
+    @property
+    def module(self) -> Any:
+        """Loaded when it is needed, as some need an extra."""
+        return import_module(f".{self.name}", __name__)
+
+
+TEXT = Format("delimited", (".csv", ".tsv", ".txt"), "table", "table")
+FORMATS = (
+    TEXT,
+    Format("workbook", (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), "table", "table"),
+    Format("geojson", (".geojson", ".json"), "map", "map"),
+    Format("geopackage", (".gpkg",), "map", "map"),
+    Format("shapefile", (".shp",), "map"),
+    Format("zipped", (".zip",), "map"),
+    Format("kml", (".kml",), writes="targets"),
+    Format("gpx", (".gpx",), "points", "waypoints"),
+)
+WRITTEN = {entry.suffixes[0]: entry for entry in FORMATS if entry.writes}
+
+LAYOUT = earthranger.LAYOUT + smart.LAYOUT + plain.LAYOUT
+"""The column names of every system that exports tracks and events, surest first."""
+
+
+def format_of(path: Path) -> Format:
+    """How to read a file. One with any other extension is tried as text."""
+    suffix = path.suffix.lower()
+    return next((entry for entry in FORMATS if entry.reads and suffix in entry.suffixes), TEXT)

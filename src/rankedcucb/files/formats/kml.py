@@ -1,0 +1,39 @@
+"""KML, for Google Earth."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement
+
+from ..map import Map
+from ..output import Columns
+from ..xml import leaf, save
+
+
+def write(path: Path, columns: Columns, places: Map) -> None:
+    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
+    document = SubElement(root, "Document")
+    leaf(document, "name", path.stem)
+    style = SubElement(document, "Style", id="target")
+    leaf(SubElement(style, "LineStyle"), "color", "ffb27200")  # aabbggrr
+    leaf(SubElement(style, "PolyStyle"), "color", "66b27200")
+    for k, name in enumerate(columns["location"]):
+        mark = SubElement(document, "Placemark")
+        leaf(mark, "name", name)
+        leaf(mark, "description", f"effort {columns['effort'][k]:.12g}, {columns['reason'][k]}")
+        leaf(mark, "styleUrl", "#target")
+        data = SubElement(mark, "ExtendedData")
+        for field, cells in columns.items():
+            leaf(SubElement(data, "Data", name=field), "value", cells[k])
+        if not places.shapes:
+            leaf(SubElement(mark, "Point"), "coordinates", _pairs([places.points[k]]))
+            continue
+        several = SubElement(mark, "MultiGeometry")
+        for rings in places.polygons(k):
+            polygon = SubElement(several, "Polygon")
+            for n, ring in enumerate(rings):
+                border = SubElement(polygon, "innerBoundaryIs" if n else "outerBoundaryIs")
+                leaf(SubElement(border, "LinearRing"), "coordinates", _pairs(ring))
+    save(root, path)
+
+
+def _pairs(points: list[list[float]]) -> str:
+    return " ".join(f"{lon:.7f},{lat:.7f}" for lon, lat in points)

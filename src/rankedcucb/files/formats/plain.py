@@ -1,0 +1,16 @@
+"""Tables of fixes or events that people make themselves, or that a GIS writes."""
+
+from .layout import Layout
+
+LAYOUT = Layout(
+    dates=(
+        "timestamp", "datetime", "recorded at", "event time", "date", "day", "patrol date", "time",
+        "patrol start date", "start date",
+    ),
+    clocks=("time",),
+    tracks=(
+        "patrol", "device id", "device", "track id", "track", "segment", "segment id", "track fid",
+        "track seg id", "team", "ranger",
+    ),
+    ids=("event id",),
+)  # fmt: skip
