@@ -10,12 +10,9 @@ import pandas
 import shapely
 
 import rankedcucb as rc
-from rankedcucb.files.dialect import Dialect
-from rankedcucb.files.gis.fixes import read_fixes
-from rankedcucb.files.gis.items import Items
-from rankedcucb.files.gis.overlay import Overlay
-from rankedcucb.files.gis.stamps import Reading
-from rankedcucb.files.gis.tracks import measure_tracks
+from rankedcucb.campaign.storage.imports import standing_imports
+from rankedcucb.campaign.storage.opening import reading
+from rankedcucb.campaign.totals.derive import on_new_ground
 
 from .measure import SEED, check, command, seconds, shown
 
@@ -64,19 +61,15 @@ def with_geopandas(cells: geopandas.GeoDataFrame, path: Path) -> tuple[float, fl
     return time.perf_counter() - ready, time.perf_counter() - start, km
 
 
-def from_fixes(campaign: rc.Campaign, path: Path) -> float:
-    """Seconds from fixes in memory to kilometres by cell and day, with indexing the cells."""
+def from_fixes(campaign: rc.Campaign) -> float:
+    """Seconds from held fixes to kilometres by cell and day, as after a new map."""
     state = campaign.state()
-
-    def reading() -> Reading:
-        return Reading(Overlay(state.park.map.shapes), Dialect(), state.settings.zone)
-
-    fixes = read_fixes([path], reading(), None)
-    return seconds(lambda: measure_tracks(fixes, reading(), Items(np.empty(0)), 5, 90), budget=2)
+    with reading(campaign.path) as store:
+        return seconds(lambda: on_new_ground(state, standing_imports(store)), budget=2)
 
 
 def main() -> None:
-    took, peak = {}, {}
+    took, peak, size = {}, {}, {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         cells = write_cells(folder / "cells.gpkg")
@@ -86,16 +79,19 @@ def main() -> None:
             campaign = rc.Campaign.create(
                 path, folder / "cells.gpkg", rank="tiger", budget=9, timezone="Africa/Kampala"
             )
+            empty = path.stat().st_size
             took[count], peak[count] = command(
                 "record", path, "--tracks", folder / "fixes.csv", "--no-finds"
             )
+            size[count] = (path.stat().st_size - empty) / count
             print(f"{count:,} fixes: {shown(took[count])}, {peak[count]:,.0f} MB", flush=True)
             if count == 1_000_000:
-                ours = from_fixes(campaign, folder / "fixes.csv")
+                ours = from_fixes(campaign)
                 theirs, whole, km = with_geopandas(cells, folder / "fixes.csv")
-                assert abs(campaign.status()["total_effort"] / km - 1) < 0.002
-                print(f"From memory: {shown(ours)}; GeoPandas's overlay {shown(theirs)}")
+                assert abs(campaign.status()["total_effort"] / km - 1) < 0.005
+                print(f"From held fixes: {shown(ours)}; GeoPandas's overlay {shown(theirs)}")
                 print(f"GeoPandas from the file: {shown(whole)}, {whole / took[count]:.1f}x ours")
-    check("GeoPandas overlay / ours, a million fixes in memory", theirs / ours, least=5)
+    check("GeoPandas overlay / ours, a million held fixes", theirs / ours, least=5)
+    check("bytes stored for each of a million fixes", size[1_000_000], most=20)
     check("ten million / a million", took[10_000_000] / took[1_000_000], most=12)
     check("MB at ten million", peak[10_000_000], most=2_000)

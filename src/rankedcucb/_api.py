@@ -1,5 +1,6 @@
 """The public names."""
 
+from inspect import signature
 from typing import Any
 
 from .campaign.campaign import Campaign
@@ -52,4 +53,6 @@ def make_grid(*arguments: Any, **options: Any) -> list[str]:
     """
     from .files.gis.grid import make_grid
 
+    for name in options.keys() - signature(make_grid).parameters.keys():
+        raise InputError(f'"{name}" is not an option of make_grid.')
     return make_grid(*arguments, **options)

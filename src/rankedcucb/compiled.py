@@ -38,6 +38,11 @@ def compiled(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(**options)(function))
 
 
+def inlined(function: Function) -> Function:
+    """As `compiled`, for a helper of a hot loop, to which handing arrays would cost the most."""
+    return compiled(function, inline="always")
+
+
 def vectorised(function: Function) -> Function:
     """As `compiled`, for loops whose sums may be taken in any order."""
     return compiled(function, fastmath={"reassoc", "contract"})

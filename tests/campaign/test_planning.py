@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.policies import POLICIES
 
 
 def efforts(plan):
@@ -39,10 +40,49 @@ def test_reversing_the_ranking_moves_effort(empty):
     assert first["A"] > second["A"] and first["B"] < second["B"]
 
 
-def test_a_plan_for_the_past_does_not_see_what_came_later(campaign, write):
-    before = campaign.plan("2025-01").columns()
-    campaign.record(write("later.csv", "date,location,effort,finds\n2025-04-01,B,1,9"))
-    assert campaign.plan("2025-01").columns() == before
+def test_a_plan_sees_neither_its_own_period_nor_later_ones(campaign, write):
+    before = campaign.plan().columns()
+    campaign.record(write("later.csv", "date,id,km,finds\n2025-03-01,B,1,9\n2025-04-01,B,1,9"))
+    assert campaign.plan("2025-03").columns() == before
+
+
+def test_an_issued_plan_is_written_again_unchanged_until_it_is_replaced(campaign, write, tmp_path):
+    first, again = tmp_path / "first.csv", tmp_path / "again.csv"
+    campaign.plan(out=first)
+    campaign.record(write("late.csv", "date,id,km,finds\n2025-02-27,B,4,9"))
+    campaign.set(budget=3)
+    campaign.write_issued(again, "Mar 2025")
+    assert again.read_bytes() == first.read_bytes()
+    assert "replaces the plan for 2025-03" in campaign.issue(campaign.plan(), again)[-1]
+    assert sum(campaign.issued().columns["effort"]) == 3
+    with pytest.raises(rc.InputError, match='No plan was issued for 2025-01.*"2025-03"'):
+        campaign.issued("2025-01")
+
+
+def test_rules_for_one_plan_add_to_those_that_are_stored(campaign):
+    campaign.set(closed="A", require="7", floor="pig=10%")
+    plan = campaign.plan(closed="B", require="NA", floor="deer=20%")
+    assert (
+        efforts(plan)["A"] == efforts(plan)["B"] == 0 < min(efforts(plan)["7"], efforts(plan)["NA"])
+    )
+    assert plan.settings.floors == {"pig": 0.1, "deer": 0.2}
+    assert efforts(campaign.plan(closed="none"))["A"] > 0
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_a_cap_on_lost_finds_holds_for_every_policy(campaign, policy):
+    campaign.set(policy=policy, priority="gap", rank="pig,deer,tiger")
+    plan = campaign.plan(max_loss="1%")
+    assert plan.score.reward >= 0.99 * plan.reward_only.reward - 1e-9
+
+
+def test_a_backup_that_is_put_back_is_seen(campaign, write):
+    backup = campaign.path.read_bytes()
+    campaign.record(write("a.csv", "date,id,km,finds\n2025-03-01,B,1,9"))
+    campaign.plan()
+    campaign.path.write_bytes(backup)
+    campaign.record(write("b.csv", "date,id,km,finds\n2025-03-01,A,1,9"))
+    assert campaign.plan().columns() == rc.Campaign(campaign.path).plan().columns()
 
 
 def test_the_papers_policy_brings_the_papers_defaults(empty):
@@ -130,6 +170,8 @@ def test_undo_takes_back_one_change_at_a_time(campaign):
         ({"budget": "1,234"}, "two ways"),
         ({"budget": float("nan")}, "nan"),
         ({"step": "0.0000001"}, "limits"),
+        ({"budget": "120%"}, "not a percentage"),
+        ({"max_effort": "50%"}, "not a percentage"),
         ({"roam": "10"}, "between 0 and 1"),
         ({"closed": "Q"}, "neither a location nor a column"),
         ({"max_loss": "5%", "reward_weight": 1}, "not both"),

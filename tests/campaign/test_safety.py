@@ -1,11 +1,10 @@
 """Nothing is lost: not to a crash, a second writer, a full disk or a later release."""
 
-import json
 import os
-import shlex
-import shutil
 import signal
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.campaign.storage.opening import writing
 from rankedcucb.files.formats import delimited
 
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -26,7 +26,7 @@ def contents(campaign):
     return (
         status | {"last_change": status["last_change"]["summary"]},
         state.park.ids,
-        state.ledger.records.tobytes(),
+        state.records.tobytes(),
     )
 
 
@@ -56,39 +56,111 @@ def long_log(write):
     )
 
 
+def killed_at_moments(path, work, read, kills):
+    """Each time, the file must read as before the work or as after it."""
+    rng, start, journal = np.random.default_rng(0), path.read_bytes(), Path(f"{path}-journal")
+    before, began = read(), time.perf_counter()
+    path.write_bytes(start)
+    assert outcome(in_a_child(work)) == 0
+    took, after, unfinished = time.perf_counter() - began, read(), 0
+    assert after != before
+    for k in range(kills):
+        path.write_bytes(start)
+        pid, deadline = in_a_child(work), time.perf_counter() + 1.2 * took * rng.random()
+        # Every other kill waits for the write itself, which is only a small part of the work.
+        while time.perf_counter() < deadline + k % 2 * took and not (k % 2 and journal.exists()):
+            pass
+        time.sleep(k % 2 * rng.random() * 1e-3)
+        os.kill(pid, signal.SIGKILL)
+        outcome(pid)
+        unfinished += journal.exists()
+        assert read() in (before, after)
+        journal.unlink(missing_ok=True)
+    path.write_bytes(start)
+    assert unfinished > 0
+
+
+def with_room_for(size, work):
+    import resource
+
+    def limited():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+        work()
+
+    return outcome(in_a_child(limited))
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute("PRAGMA user_version").fetchone(), list(db.iterdump())
+
+
 @forks
-def test_killed_at_200_moments_it_is_as_before_or_as_after(campaign, long_log, cells, write):
+@pytest.mark.parametrize("command", ["record", "set", "withdraw", "undo"])
+def test_killed_at_50_moments_it_is_as_before_or_as_after(
+    campaign, long_log, cells, write, command
+):
     more = write(
         "more.csv", cells.read_text() + "".join(f"x{k},1,1,1,north,1\n" for k in range(500))
     )
     campaign.record(write("old.csv", long_log.read_text().replace("\n201", "\n197")))
-    rng, start, before = np.random.default_rng(0), campaign.path.read_bytes(), contents(campaign)
-    journal, unfinished = Path(f"{campaign.path}-journal"), 0
-    for work in (
-        lambda: campaign.record(long_log),
-        lambda: campaign.set(more, budget=9),
-        campaign.undo,
-    ):
-        began = time.perf_counter()
-        assert outcome(in_a_child(work)) == 0
-        took, after = time.perf_counter() - began, contents(campaign)
-        assert after != before
-        for k in range(67):
-            campaign.path.write_bytes(start)
-            pid, deadline = in_a_child(work), time.perf_counter() + 1.2 * took * rng.random()
-            # Every other kill waits for the write itself, which is only a small part of the work.
-            while time.perf_counter() < deadline + k % 2 * took and not (
-                k % 2 and journal.exists()
-            ):
-                pass
-            time.sleep(k % 2 * rng.random() * 1e-3)
-            os.kill(pid, signal.SIGKILL)
-            outcome(pid)
-            unfinished += journal.exists()
-            assert contents(campaign) in (before, after)
-            journal.unlink(missing_ok=True)
-        campaign.path.write_bytes(start)
-    assert unfinished > 0
+    work = {
+        "record": lambda: campaign.record(long_log),
+        "set": lambda: campaign.set(more, budget=9),
+        "withdraw": lambda: campaign.withdraw(1),
+        "undo": campaign.undo,
+    }
+    killed_at_moments(campaign.path, work[command], lambda: contents(campaign), 50)
+
+
+@forks
+def test_a_migration_is_all_or_nothing(format_1):
+    start, before = format_1.read_bytes(), dump(format_1)
+    killed_at_moments(format_1, lambda: rc.Campaign(format_1), lambda: dump(format_1), 50)
+
+    def read_but_not_change():
+        assert rc.Campaign(format_1).status()["imports"] == 3
+        rc.Campaign(format_1).set(budget="north=3")
+
+    for size in (0, 5_000, len(start)):
+        assert with_room_for(size, read_but_not_change) == 1
+        assert dump(format_1) == before
+
+
+@forks
+def test_a_restore_that_is_killed_or_has_no_room_leaves_no_campaign(campaign, long_log, tmp_path):
+    campaign.record(long_log)
+    campaign.export(tmp_path / "out")
+    copy, files = tmp_path / "copy", set(tmp_path.iterdir())
+
+    def restore():
+        rc.Campaign.restore(tmp_path / "out", copy)
+
+    for size in (0, 30_000):
+        assert with_room_for(size, restore) == 1 and set(tmp_path.iterdir()) == files
+    for wait in np.random.default_rng(0).random(30) * 0.06:
+        pid = in_a_child(restore)
+        time.sleep(wait)
+        os.kill(pid, signal.SIGKILL)
+        outcome(pid)
+        assert not copy.exists() or contents(rc.Campaign(copy)) == contents(campaign)
+        copy.unlink(missing_ok=True)
+
+
+@forks
+def test_no_reader_drops_a_writers_lock(campaign, tmp_path):
+    take_the_lock = (
+        "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('BEGIN IMMEDIATE')"
+    )
+    with writing(campaign.path):
+        rc.Campaign(campaign.path).status()
+        with pytest.raises(rc.InputError, match="is a campaign"):
+            campaign.check_output(campaign.path)
+        other = subprocess.run(
+            [sys.executable, "-c", take_the_lock, campaign.path], capture_output=True
+        )
+    assert b"database is locked" in other.stderr
 
 
 @forks
@@ -99,35 +171,28 @@ def test_two_writers_at_once_lose_nothing(empty, write):
         for half in (0, 1)
     ]
     assert [outcome(pid) for pid in pids] == [0, 0]
-    assert empty.status()["total_effort"] == empty.state().ledger.records["effort"].sum() == 24
+    assert empty.status()["total_effort"] == empty.state().records["effort"].sum() == 24
 
 
 @forks
 def test_a_full_disk_is_refused_and_leaves_files_as_they_were(campaign, long_log, write, tmp_path):
-    import resource
-
     plan, before = write("plan.csv", "last month's"), contents(campaign)
     campaign.plan()
     files = set(tmp_path.iterdir())
-
-    def with_room_for(size, work):
-        def limited():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-            work()
-
-        return outcome(in_a_child(limited))
-
     for size in (0, 5_000, campaign.path.stat().st_size + 9_000):
         assert with_room_for(size, lambda: campaign.record(long_log)) == 1
         assert contents(campaign) == before
+    for size in (0, 5_000):
+        assert with_room_for(size, lambda: campaign.withdraw(1)) == 1
+        assert contents(campaign) == before
+    assert with_room_for(200, lambda: campaign.export(tmp_path / "out")) == 1
     assert with_room_for(50, lambda: delimited.write(plan, campaign.plan().columns())) == 1
     assert plan.read_text() == "last month's" and set(tmp_path.iterdir()) == files
 
 
 def newer(path):
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
 
 
 def foreign(path):
@@ -155,41 +220,3 @@ def test_each_kind_of_wrong_file_has_its_message_and_is_left_alone(campaign, spo
     with pytest.raises(rc.InputError, match=message):
         rc.Campaign(campaign.path).set(budget=3)
     assert campaign.path.read_bytes() == before
-
-
-def test_an_export_rebuilds_the_same_plan(campaign, run, write, tmp_path, monkeypatch):
-    table = (
-        "id;tiger;deer;pig;post\nA;5,125;1;0;n\n007;3;3,5;3;s\n7;1;0;4;s\n=1+1;2;5;1;n\nNA;1;1;1;n"
-    )
-    campaign.set(
-        write("new.csv", table),
-        sector="post",
-        budget="n=5,s=4",
-        floor="pig=30%",
-        max_loss="9%",
-        closed="7",
-    )
-    campaign.record(write("month.csv", "date,id,km,found\n2025-03,=1+1,1.234,2\n2025-04-02,A,0,1"))
-    campaign.record(write("add.csv", "date,id,km,found\n2025-01,A,2,0"), add=True)
-    assert run("export", campaign.path, "--out", tmp_path / "out").status == 0
-    monkeypatch.chdir(tmp_path / "out")
-    for line in Path("rebuild.txt").read_text().splitlines():
-        assert run(*shlex.split(line)[1:]).status == 0
-    assert rc.Campaign("park.campaign").plan().columns() == campaign.plan().columns()
-    assert "B,2025-01-04,2,0" in Path("retired-log.csv").read_text()
-    assert "B,0,2,6,north,2.5" in Path("retired-locations.csv").read_text()
-    assert run("export", campaign.path, "--out", tmp_path).status == 1
-
-
-def test_a_campaign_of_format_1_opens_whole(tmp_path):
-    """The fixture is synthetic, and is never rewritten. Its contents are listed beside it."""
-    here = Path(__file__).parent / "fixtures"
-    campaign = rc.Campaign(shutil.copy(here / "format-1.sqlite", tmp_path))
-    campaign.export(tmp_path / "out")
-    for name, lines in json.loads((here / "format-1.json").read_text("utf-8")).items():
-        assert (tmp_path / "out" / name).read_text("utf-8-sig").splitlines() == lines, name
-    assert campaign.plan().effort.sum() == 5
-    assert not campaign.record_tracks(here / "format-1-track.csv", no_finds=True).changed
-    for _ in range(4):
-        campaign.undo()
-    assert campaign.status()["last_change"]["kind"] == "init"

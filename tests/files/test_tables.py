@@ -13,7 +13,7 @@ from rankedcucb.files import sheets
 from rankedcucb.files.dates import date_of
 from rankedcucb.files.dialect import Dialect
 from rankedcucb.files.formats import delimited, workbook
-from rankedcucb.files.log import read_efforts, read_log
+from rankedcucb.files.log import LogColumns, read_efforts, read_log
 from rankedcucb.files.zones import read_zone
 
 IDS = ["007", "7", "NA", "Rivière"]
@@ -30,8 +30,8 @@ RIGHT = [
 
 
 def read(path, zone=None, **dialect):
-    log = read_log(path, IDS, id_name="id", zone=zone, dialect=Dialect(**dialect))
-    return [(IDS[i], str(date_of(day)), e, f) for i, day, _, e, f in log.records.tolist()]
+    log = read_log(path, IDS, LogColumns(), id_name="id", zone=zone, dialect=Dialect(**dialect))
+    return [(IDS[i], str(date_of(day)), e, f) for i, day, _, e, f in log.rows.tolist()]
 
 
 def column(write, name, cells, separator=",", **options):
@@ -101,7 +101,7 @@ def test_spellings_of_a_date(write, text):
 @pytest.mark.parametrize("text", ["2011-09", "9/2011", "Sep 2011", "Sep-11", "201109"])
 def test_spellings_of_a_month(write, text):
     path = write("log.csv", f"month,id,km,found\n{text},7,1,no")
-    (record,) = read_log(path, IDS, id_name="id", dialect=Dialect()).records
+    (record,) = read_log(path, IDS, LogColumns(), id_name="id", dialect=Dialect()).rows
     assert [str(date_of(record[end])) for end in ("first", "last")] == ["2011-09-01", "2011-09-30"]
 
 

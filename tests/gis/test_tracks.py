@@ -25,7 +25,7 @@ WAYPOINTS = [(30.004, 0.005), (30.012, 0.005), (30.015, 0.005), (30.03, 0.005)]
 
 def held(campaign, measure="effort"):
     state, totals = campaign.state(), {}
-    for record in state.ledger.records[np.isfinite(state.ledger.records[measure])]:
+    for record in state.records[np.isfinite(state.records[measure])]:
         key = state.all_ids[record["location"]], str(date_of(record["first"]))[5:]
         totals[key] = totals.get(key, 0) + record[measure] / (KM if measure == "effort" else 1)
     return pytest.approx(totals, rel=1e-4)
@@ -75,7 +75,7 @@ def test_fixes_are_sorted_patrols_kept_apart_and_junk_accounted_for(park, write)
         "a,2025-03-10T09:00Z,30.012,0.005", "b,2025-03-10T08:10Z,30.018,0.015",
         "a,2025-03-10T08:30Z,0,0", "a,2025-03-10T08:00Z,30.004,0.005",
         "b,2025-03-10T09:10Z,30.023,0.015", "b,2025-03-10T09:10:05Z,30.033,0.015",
-        "b,2025-03-10T15:00Z,30.133,0.015",
+        "b,2025-03-10T12:00Z,30.133,0.015",
     ]  # fmt: skip
     notes = " ".join(
         park.record_tracks(write("t.csv", HEAD + "\n".join(rows)), no_finds=True).notes
@@ -152,8 +152,8 @@ def test_overlapping_exports_count_once_together_or_one_after_the_other(park, wr
     other = write(
         "3.csv", HEAD + "b,2025-03-10T14:00Z,30.001,0.002\nb,2025-03-10T15:00Z,30.002,0.002"
     )
-    with pytest.raises(rc.InputError, match="--add"):
-        park.record_tracks(other, no_finds=True)
+    park.record_tracks(other, no_finds=True)
+    assert held(park) == whole | {("W0", "03-10"): 7}
 
 
 def test_an_overlap_on_one_day_does_not_excuse_a_clash_on_another(park, write):
@@ -164,14 +164,17 @@ def test_an_overlap_on_one_day_does_not_excuse_a_clash_on_another(park, write):
         park.record_tracks(both, no_finds=True)
 
 
-def test_replace_can_take_finds_down_to_none(park, write):
+def test_a_match_that_was_too_wide_is_withdrawn(park, write):
     tracks = write("t.csv", HEAD + EAST)
     events = write(
         "e.csv", "type,date,lon,lat\nSnare,2025-03-10,30.005,0.005\nCamp,2025-03-10,30.011,0.005"
     )
     park.record_tracks(tracks, events, match="all")
-    park.record_tracks(tracks, events, match="snare", replace=True)
-    assert park.status()["total_finds"] == 1
+    park.record_tracks(tracks, events, match="snare")
+    assert park.status()["finds_by_kind"] == {"camp": 1, "snare": 1}
+    park.withdraw(1)
+    assert park.status()["finds_by_kind"] == {"snare": 1}
+    assert held(park) == {("W0", "03-10"): 6, ("E0", "03-10"): 2}
 
 
 def test_line_layers_by_date_or_by_smarts_heights(park, geojson):
@@ -218,7 +221,10 @@ def test_events_of_several_kinds_need_a_match_that_matches(park, write):
     assert park.status()["total_finds"] == 2
 
 
-def test_a_campaign_in_hours_takes_no_tracks(park, write):
-    park.set(unit="hours")
-    with pytest.raises(rc.InputError, match="in hours"):
+def test_a_campaign_in_hours_takes_the_time_moved_and_one_in_visits_no_tracks(park, write):
+    park.set(unit="visits")
+    with pytest.raises(rc.InputError, match="in visits"):
         park.record_tracks(write("t.csv", HEAD + EAST), no_finds=True)
+    park.set(unit="hours")
+    park.record_tracks(write("t.csv", HEAD + EAST), no_finds=True)
+    assert park.status()["total_effort"] == pytest.approx(1)

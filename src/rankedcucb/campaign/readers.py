@@ -32,11 +32,11 @@ def count(name: str, value: Any) -> int:
 def share(name: str, value: Any) -> float:
     from ..model import checks
 
-    return checks.share(name, _figure(name, value))
+    return checks.share(name, _figure(name, value, percent=True))
 
 
 def amount_or_column(name: str, value: Any) -> float | str:
-    if isinstance(value, str) and not re.fullmatch(r"[-+\d\s.,]+(e[-+]?\d+)?", value):
+    if isinstance(value, str) and not re.fullmatch(r"[-+\d\s.,]+(e[-+]?\d+)?%?", value):
         return value.strip()
     return amount(name, value)
 
@@ -87,9 +87,11 @@ def zone(name: str, value: Any) -> str:
     return str(value).strip()
 
 
-def _figure(name: str, value: Any) -> Any:
+def _figure(name: str, value: Any, percent: bool = False) -> Any:
     from ..files.numbers import read_number
 
+    if not percent and str(value).strip().endswith("%"):
+        raise InputError(f'{name} is "{value}". Give the amount itself, not a percentage.', name)
     return read_number(value, name) if isinstance(value, str) else value
 
 

@@ -150,7 +150,18 @@ class Settings:
         example="EPSG:32737",
     )
     unit: str | None = lasting(
-        "Unit", "What effort is measured in, such as km or hours.", example="km", form="main"
+        "Unit",
+        "What effort is measured in, such as km or hours. Default: what the first file names.",
+        example="km",
+        form="main",
+    )
+    driven_weight: float = lasting(
+        "What driving counts for",
+        "What a driven kilometre or hour counts for, beside a walked one: 25%. Default: 100%.",
+        default=1,
+        read=readers.share,
+        example="100%",
+        refits=True,
     )
     every: str = lasting(
         "Period",
@@ -207,7 +218,14 @@ class Settings:
         given = by_field(Settings, changes, "a setting")
         for name in given.keys() - declared(Settings, "plan").keys():
             raise InputError(f"{name} cannot be given for one plan. Change it with set.", name)
-        return self.changed(given)
+        plan = self.changed(given)
+        # Closing one more place must not open the others. Only "none" lifts what is stored.
+        return replace(
+            plan,
+            closed=plan.closed and list(dict.fromkeys(self.closed + plan.closed)),
+            require=plan.require and list(dict.fromkeys(self.require + plan.require)),
+            floors=plan.floors and self.floors | plan.floors,
+        )
 
     def fits_as(self, other: "Settings") -> bool:
         """Would the same be learned from the same records?"""

@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 
 from .. import __version__
 from ..errors import InputError
-from . import cycle, demo, inputs, pages, study
+from . import cycle, demo, history, inputs, pages, study
 from .show import tell
 
 app = App(
@@ -22,8 +22,8 @@ app = App(
 )
 COMMANDS: list[Callable[..., None]] = [
     demo.demo, inputs.grid, cycle.init, inputs.record, cycle.plan, cycle.status, cycle.set_,
-    cycle.undo, cycle.export, pages.report, pages.serve, study.score,
-    study.backtest, study.simulate,
+    history.imports, history.withdraw, history.undo, history.export, history.restore,
+    pages.report, pages.serve, study.score, study.backtest, study.simulate,
 ]  # fmt: skip
 for position, command in enumerate(COMMANDS):
     app.command(command, name=command.__name__.rstrip("_"), sort_key=position)

@@ -1,11 +1,14 @@
 """The monthly cycle: init, plan, and looking after the campaign."""
 
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError, amount, plural
 from ..options import typed
 from . import show
 from .common import NO_PLAN_SETTINGS, NO_SETTINGS, PLAIN, AllSettings, ForOnePlan, Reading, opened
+
+MOST_KINDS = 8
 
 
 def init(
@@ -56,6 +59,7 @@ def plan(
     out: Path | None = None,
     period: str | None = None,
     tradeoff: bool = False,
+    issued: bool = False,
     settings: ForOnePlan = NO_PLAN_SETTINGS,
 ) -> None:
     """Plan the next period.
@@ -65,8 +69,16 @@ def plan(
         out: Write the plan here, and store it as issued. The extension picks the format.
         period: The period to plan. Default: the one after the last record.
         tradeoff: Also show what other reward weights would give.
+        issued: Make no new plan. Show the one that was issued, or with --out write it again,
+            unchanged. Default period: that of the last one issued.
     """
     source = opened(campaign)
+    if issued:
+        if tradeoff or settings != NO_PLAN_SETTINGS:
+            raise InputError("An issued plan stays as it is. Give it only --period and --out.")
+        written = [] if out is None else source.write_issued(out, period)
+        show.issued(source.issued(period))
+        return show.say(*written)
     made = source.plan(period, **vars(settings))
     written = [] if out is None else source.issue(made, out)
     show.plan(made)
@@ -96,6 +108,7 @@ def status(campaign: Path, /, *, json: bool = False) -> None:
         f"Periods: {held['periods']:,}{span}",
         f"Effort: {amount(held['total_effort'])} ({held['locations_visited']:,} locations visited)",
         f"Finds: {held['total_finds']:,} ({held['finds_without_effort']:,} without effort)",
+        *_sources(held),
         f"Plans issued: {', '.join(held['plans_issued'][-6:]) or 'none'}",
         f"Last change: {held['last_change']['summary']}",
         "",
@@ -111,6 +124,19 @@ def status(campaign: Path, /, *, json: bool = False) -> None:
     )
 
 
+def _sources(held: dict[str, Any]) -> list[str]:
+    lines = []
+    if kinds := [f"{count:,} {kind}" for kind, count in held["finds_by_kind"].items() if kind]:
+        lines.append(
+            f"Kinds: {'; '.join(kinds[:MOST_KINDS])}" + ("; and more" if kinds[MOST_KINDS:] else "")
+        )
+    if held["walked_km"] or held["driven_km"]:
+        lines.append(
+            f"Tracks: {amount(held['walked_km'])} km walked, {amount(held['driven_km'])} km driven"
+        )
+    return [*lines, f"Imports: {held['imports']:,}"]
+
+
 def set_(
     campaign: Path,
     /,
@@ -118,6 +144,7 @@ def set_(
     locations: Path | None = None,
     map: Path | None = None,
     map_id: str | None = None,
+    same_places: bool = False,
     settings: AllSettings = NO_SETTINGS,
     dialect: Reading = PLAIN,
 ) -> None:
@@ -128,28 +155,17 @@ def set_(
         locations: A new file of locations. Those it lacks are retired, and keep their history.
         map: New shapes for the locations.
         map_id: The field of the map that holds their ids.
+        same_places: Ids that have log rows are the same places, although their positions differ.
     """
     if locations is map is None and settings == NO_SETTINGS:
         raise InputError("Name a setting to change, such as --budget 500. --help lists them.")
     show.receipt(
-        opened(campaign).set(locations, map=map, map_id=map_id, **vars(settings), **vars(dialect))
+        opened(campaign).set(
+            locations,
+            map=map,
+            map_id=map_id,
+            same_places=same_places,
+            **vars(settings),
+            **vars(dialect),
+        )
     )
-
-
-def undo(campaign: Path, /) -> None:
-    """Take back the last record or set.
-
-    Args:
-        campaign: The campaign file.
-    """
-    show.receipt(opened(campaign).undo())
-
-
-def export(campaign: Path, /, *, out: Path) -> None:
-    """Write all of a campaign's data as plain files, which init and record read.
-
-    Args:
-        campaign: The campaign file.
-        out: A new or empty folder.
-    """
-    show.say(f"Wrote {', '.join(opened(campaign).export(out))} to {out}.")

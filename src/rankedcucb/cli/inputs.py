@@ -35,12 +35,11 @@ def grid(
         crs: The coordinate system of maps that do not state one.
         sheet: The layer to read, in files that have several.
     """
-    from ..campaign.storage.store import is_campaign
+    from ..campaign.storage.opening import refuse_campaign
     from ..files.gis.grid import make_grid
     from ..files.numbers import read_number
 
-    if is_campaign(out):
-        raise InputError(f"{out} is a campaign. Choose another name.")
+    refuse_campaign(out)
     layers = {name: Path(file) for name, file in _named("layer", layer).items()}
     values = {name: read_number(text, "fill") for name, text in _named("fill", fill).items()}
     show.say(*make_grid(boundary, out, cell, layers, fill=values, crs=crs, sheet=sheet))

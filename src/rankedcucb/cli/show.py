@@ -12,6 +12,7 @@ from ..errors import amount, change, figure, plural
 if TYPE_CHECKING:
     from ..campaign.importing.receipt import Receipt
     from ..campaign.planning.plan import Plan
+    from ..campaign.storage.issued import Issued
 
 # Characters that would move the cursor, recolour the terminal or reorder a line.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -126,6 +127,15 @@ def plan(made: "Plan") -> None:
     if roaming := int((made.reasons == "roaming").sum()):
         say(f"Drawn by lot, and marked as roaming: {plural(roaming, 'target')}.")
     say(*made.notes)
+
+
+def issued(plan: "Issued") -> None:
+    count, rows = len(plan.targets), list(plan.targets.items())[:TOP_TARGETS]
+    say(f"Plan for {plan.period}, as issued on {plan.made[:10]}: {plural(count, 'target')}", "")
+    table(
+        ["Location", "Effort", "Expected finds"],
+        ([name, amount(effort), figure(expected)] for name, (effort, expected) in rows),
+    )
 
 
 def scores(

@@ -22,6 +22,10 @@ class Column:
     decimal: str = ""
     """What the rest of the file suggests: "." or ","; ";" for a semicolon file that shows
     neither; or, where the user has said, "point" or "comma"."""
+    unit: str = ""
+    """Its cell in a row of units under the header."""
+    spare: int = 0
+    """How many cells may be unreadable, and be taken as missing."""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -42,15 +46,23 @@ class Column:
             more = f" ({wrong.sum():,} rows are like this.)" if wrong.sum() > 1 else ""
             raise self.error(int(wrong.argmax()), problem + more, option)
 
+    def refuse_past_spare(self, unreadable: np.ndarray, problem: str) -> None:
+        if unreadable.sum() > self.spare:
+            self.refuse(unreadable, problem)
+
 
 def distinct(cells: np.ndarray) -> tuple[list[str], np.ndarray]:
     """The different texts in order of first sight, and each cell's position among them."""
     seen: dict[str, int] = defaultdict(count().__next__)
+    # Sorted files repeat a text for many rows on end, and each run needs only one look.
+    (starts,) = np.r_[True, cells[1:] != cells[:-1]][: len(cells)].nonzero()
+    runs = np.diff(starts, append=len(cells)) if len(starts) < len(cells) // 4 else None
+    cells = cells if runs is None else cells[starts]
     codes = np.empty(len(cells), np.int32)
     for start in range(0, len(cells), 65_536):
         part = cells[start : start + 65_536].tolist()
         codes[start : start + len(part)] = np.fromiter(map(seen.__getitem__, part), np.int32)
-    return list(seen), codes
+    return list(seen), codes if runs is None else codes.repeat(runs)
 
 
 def plain(text: str) -> str:

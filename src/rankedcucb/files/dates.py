@@ -14,6 +14,8 @@ from .column import Column, distinct, plain
 
 EPOCH = date(1970, 1, 1)
 DAY = 86_400
+GPS_ERA = 1_024 * 7  # days, after which a GPS counts its weeks from 0 again
+NO_DAY = -(2**30)  # stands for a date that cannot be read, in a column that can spare it
 ORDERS = ("day-first", "month-first")
 MONTHS = [
     re.compile(names)
@@ -77,11 +79,11 @@ def read_moments(column: Column, order: str | None = None) -> Moments:
     return Moments(spans[head, 0], spans[head, 1], clock, offset)
 
 
-def read_clock(column: Column) -> np.ndarray:
-    """Times of day, in seconds since midnight."""
-    clock = _split(column)[2]
-    column.refuse(np.isnan(clock), "is not a time. Write it as 14:05 or 2:05 PM.")
-    return clock
+def read_clock(column: Column) -> tuple[np.ndarray, np.ndarray]:
+    """Times of day, in seconds since midnight; and their offsets, as in `Moments`."""
+    _, _, clock, offset = _split(column)
+    column.refuse_past_spare(np.isnan(clock), "is not a time. Write it as 14:05 or 2:05 PM.")
+    return clock, offset
 
 
 def _split(column: Column) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
@@ -94,11 +96,14 @@ def _split(column: Column) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarra
     for start in range(0, len(column), 500_000):
         cells = column.cells[start : start + 500_000]
         before, colon, after = np.strings.partition(cells, np.array(":", cells.dtype))
-        minute = colon + np.strings.slice(after, 2)
-        for seen, row, part in zip(
-            pieces, codes, (before, minute, np.strings.slice(after, 2, None)), strict=True
-        ):
-            texts, local = distinct(part)
+        (starts, which), (ends, end) = distinct(before), distinct(after)
+        timed = colon != ""
+        parts = (
+            (starts, which),
+            (["", *(f":{text[:2]}" for text in ends)], (end + 1) * timed),
+            ([text[2:] for text in ends], end),
+        )
+        for seen, row, (texts, local) in zip(pieces, codes, parts, strict=True):
             known = np.array([seen.setdefault(text, len(seen)) for text in texts], np.int32)
             row[start : start + len(cells)] = known[local]
 
@@ -119,7 +124,9 @@ def _split(column: Column) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarra
     clock *= 3600
     clock += minutes[codes[1]] * 60
     clock += seconds[codes[2]]
-    column.refuse(timed & np.isnan(clock), "has a time that cannot be read. Write it as 14:05.")
+    column.refuse_past_spare(
+        timed & np.isnan(clock), "has a time that cannot be read. Write it as 14:05."
+    )
     return heads, codes[0].copy(), clock, offset.astype(np.float32)[codes[2]]
 
 
@@ -141,9 +148,12 @@ def _spans(column: Column, texts: list[str], codes: np.ndarray, order: str | Non
     def cell(k: int) -> int:
         return int((codes == k).argmax())
 
-    for k, both in enumerate(readings):
-        if both == (None, None):
-            raise column.error(cell(k), "is not a date with a year. Write it as 2026-03-14.")
+    if (unread := np.array([both == (None, None) for both in readings])).any():
+        column.refuse_past_spare(
+            unread[codes], "is not a date with a year. Write it as 2026-03-14."
+        )
+        for k in np.flatnonzero(unread).tolist():
+            readings[k] = Span(NO_DAY, NO_DAY), Span(NO_DAY, NO_DAY)
     ways = [[both[way] for both in readings] for way in (0, 1)]
     if order is not None:
         spans = ways[ORDERS.index(order)]

@@ -1,99 +1,97 @@
 """A patrol log: a table of effort and finds by location and date."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError, examples, plural
-from .column import Column, distinct
+from .column import Column, distinct, plain
 from .dates import read_moments, read_span
 from .dialect import Dialect
-from .header import key
+from .facts import ANY_KIND, log_rows
+from .header import bare_key, key
 from .ids import ID_NAMES, read_ids
 from .numbers import read_numbers
-from .records import RECORD
 from .table import Table
 from .units import read_effort
 from .zones import local_days
 
 EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections", "visits")
 FINDS_NAMES = ("finds", "found", "snares", "detections", "violations", "count")
+NO_KIND = ("finds", "find", "found", "detections", "count", "n", "number", "total")
 DATE_NAMES = ("date", "day", "month", "period", "week", "patrol date", "datetime", "timestamp")
+
+
+@dataclass(frozen=True)
+class LogColumns:
+    """What the user has said of a log. What is left out goes by the header."""
+
+    location: str | None = None
+    effort: str | None = None
+    finds: str | None = None
+    """One column, or one for each kind, with commas between."""
+    date: str | None = None
+    period: str | None = None
+    skip_unknown: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Log:
-    records: np.ndarray
-    notes: list[str] = field(default_factory=list)
-    dates: Column | None = None
-    """Where each record's date was read, for messages."""
+    rows: np.ndarray
+    """As `facts.log_rows` makes them."""
+    unit: str | None
+    """The one that the file names."""
+    table: Table
+    dates: Column | None
+    """Where each row's date was read, for messages."""
 
 
 def read_log(
     path: Path,
     ids: Sequence[str],
+    given: LogColumns,
     *,
     id_name: str,
-    location: str | None = None,
-    effort: str | None = None,
-    finds: str | None = None,
-    date: str | None = None,
-    period: str | None = None,
-    skip_unknown: bool = False,
     zone: tzinfo | None = None,
     unit: str | None = None,
     dialect: Dialect,
 ) -> Log:
     """Read a log whose locations are among `ids`. `id_name` heads them in the locations table."""
-    if date and period:
-        raise InputError("Give --date for a column of dates, or --period, but not both.", "period")
-    named = (location, effort, finds, date, id_name)
+    named = (given.location, given.effort, *(given.finds or "").split(","), given.date, id_name)
     table = Table.read(path, (*named, *ID_NAMES, *EFFORT_NAMES, *FINDS_NAMES, *DATE_NAMES), dialect)
-    location = _location_column(table, location, id_name)
-    effort = table.need(effort, EFFORT_NAMES, "effort")
-    finds = table.need(finds, FINDS_NAMES, "finds")
-    parts = [] if period else _date_parts(table, date)
-    date = None if period else parts[-1] if parts else table.choose(date, DATE_NAMES, "date")
-    if not period and date is None:
-        raise InputError(
-            f"{table.file}: which column is the date? Name it with --date, or date the whole file "
-            f"with --period 2026-03. {table.listing()}",
-            "date",
-        )
-    if len({location, effort, finds}) < 3:
-        raise InputError("Location, effort and finds must be three different columns.", "finds")
+    location = _location_column(table, given.location, id_name)
+    effort = table.need(given.effort, EFFORT_NAMES, "effort")
+    finds, when = _finds_columns(table, given.finds), _date_columns(table, given)
+    if len({location, effort, *finds.values()}) < 2 + len(finds):
+        raise InputError("Location, effort and finds must be different columns.", "finds")
 
-    columns = table.load([location, effort, finds, date, *parts])
-    if parts:
-        columns[parts[-1]] = _joined([columns[name] for name in parts])
+    columns = table.load([location, effort, *finds.values(), *when])
     where = read_ids(columns[location], ids)
-    if left_out := int((where < 0).sum()):
-        names = distinct(columns[location].cells[where < 0])[0]
-        summary = f"{plural(left_out, 'row')} at {plural(len(names), 'unknown location')}"
-        if not skip_unknown or left_out == len(where):
-            raise columns[location].error(
-                int((where < 0).argmax()),
-                f"is not a location of this campaign. The file has {summary}: {examples(names)}. "
-                "Correct them, add them with set --locations"
-                + (", or leave them out with --skip-unknown." if left_out < len(where) else "."),
-                "skip_unknown",
-            )
-        table.notes.append(f"Left out {summary}: {examples(names)}.")
+    if (where < 0).any():
+        table.notes.append(_left_out(columns[location], where < 0, given.skip_unknown))
         columns = {name: column[where >= 0] for name, column in columns.items()}
 
-    records = np.empty(len(where) - left_out, RECORD)
-    records["location"] = where[where >= 0]
-    records["effort"] = read_effort(columns[effort], unit)
-    records["finds"] = read_finds(columns[finds])
-    if date is None:
-        records["first"], records["last"] = read_span(str(period), "period")
-    else:
-        moments = read_moments(columns[date], dialect.date_order)
-        records["first"], records["last"] = local_days(moments, zone)
-    return Log(records, table.notes, columns.get(date or ""))
+    rows = log_rows(len(columns[location]), finds)
+    rows["location"] = where[where >= 0]
+    rows["effort"], stated = read_effort(columns[effort], unit)
+    for kind, name in finds.items():
+        rows[kind] = read_finds(columns[name])
+    if not when:
+        rows["first"], rows["last"] = read_span(str(given.period), "period")
+        return Log(rows, stated, table, None)
+    dates = _joined([columns[name] for name in when])
+    rows["first"], rows["last"] = local_days(read_moments(dates, dialect.date_order), zone)
+    return Log(rows, stated, table, dates)
+
+
+def kind_field(column: str) -> str:
+    """The field for finds of the kind that a column's name gives."""
+    words = re.sub(r"[(\[].*[)\]]$", "", plain(column)).replace("_", " ").split()
+    return f"{ANY_KIND}:{' '.join(words)}"
 
 
 def read_efforts(
@@ -119,6 +117,55 @@ def read_finds(column: Column) -> np.ndarray:
     finds = read_numbers(column, "Enter how many were found, or 0 if none.", yes_no=True)
     column.refuse(finds % 1 > 0, "is not a whole number. Enter how many were found.")
     return finds
+
+
+def _finds_columns(table: Table, named: str | None) -> dict[str, str]:
+    """Each kind's field, and its column."""
+    texts = [text for text in (named or "").split(",") if text.strip()]
+    if len(texts) < 2 or table.matching([str(named)]):
+        names = [table.need(named, FINDS_NAMES, "finds")]
+    else:
+        names = [table.find(text, "finds") for text in texts]
+    if len(names) == 1 and bare_key(names[0]) in NO_KIND:
+        return {ANY_KIND: names[0]}
+    fields = {kind_field(name): name for name in names}
+    if len(fields) < len(names):
+        raise InputError(f'finds is "{named}", which names one kind twice.', "finds")
+    return fields
+
+
+def _date_columns(table: Table, given: LogColumns) -> list[str]:
+    """The date, or its parts. None, if the user has dated the whole file."""
+    if given.period:
+        if given.date:
+            raise InputError(
+                "Give --date for a column of dates, or --period, but not both.", "period"
+            )
+        return []
+    if parts := _date_parts(table, given.date):
+        return parts
+    if date := table.choose(given.date, DATE_NAMES, "date"):
+        return [date]
+    raise InputError(
+        f"{table.file}: which column is the date? Name it with --date, or date the whole file "
+        f"with --period 2026-03. {table.listing()}",
+        "date",
+    )
+
+
+def _left_out(locations: Column, unknown: np.ndarray, allowed: bool) -> str:
+    """A note of the rows at unknown locations, if they may be left out."""
+    names = distinct(locations.cells[unknown])[0]
+    summary = f"{plural(unknown.sum(), 'row')} at {plural(len(names), 'unknown location')}"
+    if allowed and not unknown.all():
+        return f"Left out {summary}: {examples(names)}."
+    raise locations.error(
+        int(unknown.argmax()),
+        f"is not a location of this campaign. The file has {summary}: {examples(names)}. "
+        "Correct them, add them with set --locations"
+        + ("." if unknown.all() else ", or leave them out with --skip-unknown."),
+        "skip_unknown",
+    )
 
 
 def _date_parts(table: Table, date: str | None) -> list[str]:

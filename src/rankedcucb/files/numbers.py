@@ -58,13 +58,14 @@ def read_numbers(
         texts = _without_unit([plain(text).replace("−", "-") for text in texts])
         mark = _decimal_mark(column, texts, codes)
         values = np.array([_value(text, mark, yes_no) for text in texts])[codes]
-        column.refuse(np.isinf(values), f"is not a number. {fix}")
+        column.refuse_past_spare(np.isinf(values), f"is not a number. {fix}")
+        values[np.isinf(values)] = np.nan
         if not blank:
             column.refuse(np.isnan(values) & (column.cells == ""), f"is empty. {fix}")
             column.refuse(np.isnan(values), f"is not a number. {fix}")
     if not signed:
         column.refuse(values < 0, f"is negative. {fix}")
-    column.refuse(np.abs(values) > 1e15, f"is too large to be real. {fix}")
+    column.refuse_past_spare(np.abs(values) > 1e15, f"is too large to be real. {fix}")
     return values + 0.0  # No negative zero.
 
 

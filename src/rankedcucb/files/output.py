@@ -31,7 +31,7 @@ def whole_folder(path: Path) -> Iterator[Path]:
     with _draft_of(path.resolve()) as draft:
         draft.mkdir(0o700)
         yield draft
-        for file in draft.iterdir():
+        for file in filter(Path.is_file, draft.rglob("*")):
             _seal(file)
         if not path.exists():
             draft.replace(path)

@@ -1,6 +1,7 @@
 """The one table reader: it finds the header, and loads columns as text."""
 
 import re
+import zlib
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -18,7 +19,8 @@ from .sheets import Sheet, check_size
 
 _TOTAL = re.compile(r"(grand ?)?(totals?|sum|totaal|totale|summe|gesamt|jumlah|合计|总计)")
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|km²?|km2|m|h|hours?|days?|count|n|no\.?|number|%|-|units?|text|date"
+    r"[(\[].*[)\]]|km²?|km2|m|(kilo)?met(re|er)s|mi|miles|h|hrs?|hours?|mins?|minutes|days?"
+    r"|count|n|no\.?|number|%|-|units?|text|date"
 )
 
 
@@ -31,6 +33,8 @@ class Table(Header):
         super().__init__(file, [name for name in self._header if name])
         self.notes: list[str] = []
         """What was passed over, for the user to know."""
+        self.checksum = 0
+        """After `load`: of the text of all cells, so the same however the file was saved."""
 
     @classmethod
     def read(cls, path: Path, expect: Iterable[str | None], dialect: Dialect) -> "Table":
@@ -76,30 +80,39 @@ class Table(Header):
         """Read these columns, and no others, in one pass. Empty and total rows are passed over."""
         where = {name: self._header.index(name) for name in names if name is not None}
         parts: dict[str, list[np.ndarray]] = {name: [] for name in where}
+        waiting: dict[str, list[str]] = {name: [] for name in where}
         source, numbers, width = self.sheet.rows(), [], len(self._header)
         line = 1 + sum(map(self._lines, islice(source, self._top + 1)))
         first: list[str] = []
         last: list[str] = []
+        self.checksum = 0
         while chunk := list(islice(source, 512)):
             joined = list(map("".join, chunk))
             rows = np.arange(line, line + len(chunk) + 1, dtype=np.int32)
-            if "\n" in "".join(joined):
+            text = "".join(joined)
+            self.checksum = zlib.crc32(text.encode(errors="replace"), self.checksum)
+            if "\n" in text:
                 rows[1:] = line + np.cumsum(list(map(self._lines, chunk)))
             line, rows = int(rows[-1]), rows[:-1]
             if set(map(len, chunk)) != {width} or not all(map(str.strip, joined)):
-                filled = [k for k, text in enumerate(joined) if text.strip()]
+                filled = [k for k, cells in enumerate(joined) if cells.strip()]
                 chunk, rows = [self._fitted(chunk[k], rows[k]) for k in filled], rows[filled]
             if chunk:
                 first, last = first or chunk[0], chunk[-1]
                 numbers.append(rows)
                 across = list(zip(*chunk, strict=True))
                 for name, at in where.items():
-                    parts[name].append(np.array(list(map(str.strip, across[at])), TEXT))
-                    if len(numbers) % 200 == 0:  # Small pieces would each hold on to their memory.
-                        parts[name][-200:] = [np.concatenate(parts[name][-200:])]
+                    waiting[name] += map(str.strip, across[at])
+                    if (
+                        len(numbers) % 32 == 0
+                    ):  # As Python's strings, they take four times the room.
+                        parts[name].append(np.array(waiting[name], TEXT))
+                        waiting[name].clear()
         if not numbers:
             raise InputError(f"{self.file} has a header, but no rows under it.")
 
+        for name in where:
+            parts[name].append(np.array(waiting[name], TEXT))
         rows = np.concatenate(numbers)
         units = len(rows) > 1 and all(
             _UNIT.fullmatch(plain(cell)) for cell in first if cell.strip()
@@ -115,8 +128,15 @@ class Table(Header):
             self.sheet.head[self._top + 1 :], self.sheet.separator
         )
         return {
-            name: Column(self.file, name, np.concatenate(parts.pop(name))[kept], rows[kept], hint)
-            for name in where
+            name: Column(
+                self.file,
+                name,
+                np.concatenate(parts.pop(name))[kept],
+                rows[kept],
+                hint,
+                first[at] if units else "",
+            )
+            for name, at in where.items()
         }
 
     def _lines(self, row: list[str]) -> int:

@@ -10,39 +10,48 @@ from .column import TEXT, Column, plain
 from .numbers import read_numbers
 
 UNITS = {
-    "km": r"kms?|kilomet(re|er)s?",
-    "metres": r"m|met(re|er)s?",
+    "km": r"kms?|kilom[eè]t(re|er|ro)s?",
+    "metres": r"m|m[eè]t(re|er|ro)s?",
     "miles": r"mi|miles?",
-    "hours": r"h|hrs?|hours?",
+    "hours": r"h|hrs?|hours?|heures?|horas?",
     "minutes": r"mins?|minutes?",
     "days": r"days?",
 }
+PER_KM = {"km": 1.0, "metres": 1000.0, "miles": 1 / 1.609344}
+PER_HOUR = {"hours": 1.0, "minutes": 60.0}
+_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
 
 
 def unit_named(text: str) -> str | None:
     """The unit that the text's last word is, as in "Distance (m)", "patrol_km" or "2.5 h"."""
-    last = re.findall("[a-z]+", plain(text))[-1:]
+    last = re.findall(r"[^\W\d_]+", plain(text))[-1:]
     return next(
         (unit for unit, names in UNITS.items() for word in last if re.fullmatch(names, word)), None
     )
 
 
-def read_effort(column: Column, unit: str | None) -> np.ndarray:
-    """Effort in the campaign's `unit`. Hours may be written as 2:30."""
-    stated = unit_named(column.cells[0]) or unit_named(column.name)
-    wanted = unit_named(unit or "")
-    if stated and wanted and stated != wanted:
+def same_unit(one: str, other: str) -> bool:
+    return (unit_named(one) or plain(one)) == (unit_named(other) or plain(other))
+
+
+def read_effort(column: Column, unit: str | None) -> tuple[np.ndarray, str | None]:
+    """Effort in the campaign's `unit`, and the unit that the file names. Hours may be 2:30."""
+    places = (*column.cells[:100].tolist(), column.unit, column.name)
+    stated = next(filter(None, map(unit_named, places)), None)
+    if stated is None and any(map(_CLOCK.fullmatch, places)):
+        stated = "hours"
+    if stated and unit and not same_unit(stated, unit):
         raise InputError(
             f'{column.file}: column "{column.name}" is in {stated}, but this campaign\'s effort is '
             f"in {unit}. Convert it, or name another column with --effort.",
             "effort",
         )
-    if "hours" in (stated, wanted):
+    if (stated or unit_named(unit or "")) == "hours":
         column = replace(column, cells=np.array(list(map(_hours, column.cells.tolist())), TEXT))
-    return read_numbers(column, "Enter the effort as a number, or 0 if nobody went.")
+    return read_numbers(column, "Enter the effort as a number, or 0 if nobody went."), stated
 
 
 def _hours(text: str) -> str:
-    if not (match := re.fullmatch(r"(\d+):([0-5]\d)(?::([0-5]\d))?", text)):
+    if not (match := _CLOCK.fullmatch(text)):
         return text
     return f"{int(match[1]) + int(match[2]) / 60 + int(match[3] or 0) / 3600:.9f}"

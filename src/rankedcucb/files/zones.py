@@ -29,20 +29,49 @@ def read_zone(text: str) -> tzinfo:
     )
 
 
+def zone_name(ahead: float) -> str:
+    """Seconds ahead of UTC, as `read_zone` takes them."""
+    hours, minutes = divmod(round(abs(ahead) / 60), 60)
+    return f"UTC{'-' if ahead < 0 else '+'}{hours}" + (f":{minutes:02}" if minutes else "")
+
+
 def offsets(utc: np.ndarray, zone: tzinfo) -> np.ndarray:
     """Seconds that `zone` is ahead of UTC at each moment (seconds since 1970)."""
     if not len(utc):
         return np.zeros(0)
-    # Clocks change on the quarter hour.
-    quarters = (utc // 900).astype(np.int64)
-    start = quarters.min()
-    quarters -= start
-    table = np.zeros(quarters.max() + 1)
-    origin = datetime.fromtimestamp(0, UTC)
-    for k in np.flatnonzero(np.bincount(quarters)).tolist():
-        moment = (origin + timedelta(seconds=900 * int(start + k))).astimezone(zone)
-        table[k] = (moment.utcoffset() or timedelta()).total_seconds()
-    return table[quarters]
+    day = np.floor(utc / DAY).astype(np.int64)
+    start = int(day.min())
+    day -= start
+    at_start, at_end = np.zeros((2, day.max() + 1))
+    for k in np.flatnonzero(np.bincount(day)).tolist():
+        at_start[k], at_end[k] = (_offset((start + k + end) * DAY, zone) for end in (0, 1))
+    ahead = at_start[day]
+    # On a day when the clocks change, they do so on a quarter hour.
+    (changing,) = (at_start != at_end)[day].nonzero()
+    quarters, which = np.unique(utc[changing] // 900 * 900, return_inverse=True)
+    ahead[changing] = np.array([_offset(moment, zone) for moment in quarters.tolist()])[which]
+    return ahead
+
+
+def to_utc(time: np.ndarray, ahead: np.ndarray | float, zone: tzinfo) -> np.ndarray:
+    """UTC, from readings of clocks that were `ahead` of it, or (NaN) were the park's own.
+
+    A header gives the offset on the day of export. If that is one of the park's own offsets, the
+    times are taken for the park's, so that its summer time is heeded.
+    """
+    ahead = np.broadcast_to(ahead, time.shape)
+    own = np.isnan(ahead)
+    for stated in np.unique(ahead[~own & (ahead != 0)]):
+        year = time[ahead == stated][0] + DAY * np.arange(0, 365, 30)
+        own |= (ahead == stated) & (stated in offsets(year, zone))
+    utc, local = time - ahead, time[own]
+    utc[own] = local - offsets(local - offsets(local, zone), zone)
+    return utc
+
+
+def _offset(utc: float, zone: tzinfo) -> float:
+    moment = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=utc)).astimezone(zone)
+    return (moment.utcoffset() or timedelta()).total_seconds()
 
 
 def local_days(moments: Moments, zone: tzinfo | None) -> tuple[np.ndarray, np.ndarray]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from hashlib import sha256
 from importlib.metadata import version
 from itertools import product
@@ -16,6 +16,7 @@ import numpy as np
 from ..errors import InputError, examples, needs_extra
 from ..files.output import whole_file
 from ..model.checks import share, whole
+from ..model.rules import Rules
 from .results import Results, save_run
 from .scenarios import Scenario
 from .simulate import OPTIMUM, PolicyLike, make_policy, make_world, simulate
@@ -185,16 +186,14 @@ def _name(thing: Any) -> str:
 
 def _fingerprint(world: World) -> str:
     """Tells a scenario that has been edited from the one that the kept runs were made with."""
-    problem, rules = world.problem, world.problem.rules
-    parts = [
-        world.curves,
-        problem.density,
-        problem.coefficients,
-        rules.costs,
-        rules.budgets,
-        rules.low,
-        rules.high,
+    problem = world.problem
+    numbers = [
+        *(world.curves, world.clumping, world.history),
+        *(problem.density, problem.ranks, problem.coefficients, problem.features, problem.coords),
+        *(problem.roam, problem.max_loss, sorted(problem.floors.items())),
+        *(getattr(problem.rules, item.name) for item in fields(Rules) if item.name != "sectors"),
     ]
-    return sha256(b"".join(np.asarray(part, np.float32).tobytes() for part in parts)).hexdigest()[
-        :16
-    ]
+    digest = sha256(problem.reward.encode())
+    for part in numbers:  # Single precision, as machines differ in the last digits.
+        digest.update(np.asarray(part, np.float32).tobytes() + b"|")
+    return digest.hexdigest()[:16]

@@ -45,17 +45,21 @@ class Planner:
         if weights is None and self.problem.max_loss is not None:
             return self.within_loss(self.problem.max_loss)
         values = (self.problem.weights if weights is None else weights)[:, None] * self.curves
+        if self.problem.max_loss is not None:
+            return self._capped(values, self.problem.max_loss)
         if not self.problem.floors:
             return self._solve(values, [], [])
         return self._solve(values, *self.floors)
 
     def within_loss(self, loss: float) -> Solution:
         """The most expected priority, for at most this share of the reward-only plan's finds."""
-        floors, starts = self.floors
-        promise = self.loss_promise(loss)
         # The trace of reward settles ties in priority, as when all ranks are equal.
-        values = (self.problem.priority_weights + 1e-7)[:, None] * self.expected
-        return self._solve(values, [*floors, promise], [*starts, self.reward_only.levels])
+        return self._capped((self.problem.priority_weights + 1e-7)[:, None] * self.expected, loss)
+
+    def _capped(self, values: np.ndarray, loss: float) -> Solution:
+        floors, starts = self.floors
+        promises = [*floors, self.loss_promise(loss)]
+        return self._solve(values, promises, [*starts, self.reward_only.levels])
 
     def loss_promise(self, loss: float) -> Promise:
         least = (1 - loss) * self.rewards(self.reward_only.levels).sum()

@@ -1,7 +1,6 @@
 """A park from its files: a table, a map, or both."""
 
-from dataclasses import replace
-from os import PathLike
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...errors import InputError, examples
@@ -14,28 +13,34 @@ from ..settings import Settings
 from ..storage.state import State
 
 
+@dataclass(frozen=True)
+class ParkFiles:
+    table: Path | None
+    shapes: Path | None
+    map_id: str | None
+    dialect: Dialect
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.table, self.shapes) if path]
+
+
 def read_park(
-    table: str | PathLike[str] | None,
-    shapes: str | PathLike[str] | None,
-    map_id: str | None,
-    settings: Settings,
-    dialect: Dialect,
-    before: State | None = None,
+    files: ParkFiles, settings: Settings, before: State | None = None
 ) -> tuple[Park, list[str]]:
     """The park, and notes on what was passed over. What no file gives stays as it was `before`."""
+    table, shapes, dialect = files.table, files.shapes, files.dialect
     notes: list[str] = []
     if table is None:
         assert before is not None
         locations, drawn = before.park.locations, before.park.map
-    elif format_of(Path(table)).reads == "map":
+    elif format_of(table).reads == "map":
         from ...files.gis.shapes import read_mapped_locations
 
-        locations, drawn, notes = read_mapped_locations(
-            Path(table), settings.id, settings.crs, dialect
-        )
+        locations, drawn, notes = read_mapped_locations(table, settings.id, settings.crs, dialect)
     else:
         locations, notes = read_locations(
-            Path(table), settings.id, settings.groups + settings.features, dialect
+            table, settings.id, settings.groups + settings.features, dialect
         )
         drawn = None
     if before is not None:
@@ -45,7 +50,7 @@ def read_park(
         from ...files.gis.shapes import read_map
 
         drawn, more = read_map(
-            Path(shapes), locations.ids, map_id, locations.id_name, settings.crs, dialect
+            shapes, locations.ids, files.map_id, locations.id_name, settings.crs, dialect
         )
         notes += more
     elif drawn is None and before is not None and before.park.map is not None:

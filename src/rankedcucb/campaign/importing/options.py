@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ...errors import InputError
 from ...options import by_field, declared, flag, option
@@ -31,7 +31,8 @@ class RecordOptions:
     )
     finds: str | None = option(
         "Number found",
-        "The column of numbers found, or of yes and no. Without it, an event is one find.",
+        "The column of numbers found, or of yes and no. A log may have one for each kind: "
+        "snares,camps. Without it, an event is one find.",
         kind="column",
         form="main",
     )
@@ -66,7 +67,9 @@ class RecordOptions:
         only="tracks",
     )
     timezone: str | None = option(
-        "Time zone", "The park's time zone, if the campaign has none.", read=readers.zone
+        "Time zone of the file",
+        "The time zone of the file's clock, if it is not the campaign's.",
+        read=readers.zone,
     )
     max_gap: float | None = option(
         "Longest step (km)",
@@ -89,8 +92,16 @@ class RecordOptions:
     )
     complete: bool = flag(
         "Every visit is there, although all have finds",
-        "Every visit is in the log, although all of them have finds.",
-        only="log",
+        "Every visit or waypoint is in the file, although all of them have finds.",
+    )
+    trust_dates: bool = flag(
+        "The dates are right, although they are unusual",
+        "The dates are right, although they are in the future or far from the rest.",
+    )
+    untangled: bool = flag(
+        "Each track is one device, although it jumps to and fro",
+        "Each track is one device, although it jumps to and fro.",
+        only="tracks",
     )
     replace: bool = flag(
         "Where it differs from what is held, the file corrects it",
@@ -101,6 +112,14 @@ class RecordOptions:
         "Where the campaign holds something different, the file is further work.",
     )
     dry_run: bool = flag("Only look", "Say what would change, and change nothing.", form="own")
+
+    @property
+    def mode(self) -> Literal["plain", "add", "replace"]:
+        return "replace" if self.replace else "add" if self.add else "plain"
+
+    @property
+    def limits(self) -> dict[str, float]:
+        return {"max_gap": self.max_gap or 5.0, "max_speed": self.max_speed or 90.0}
 
     @classmethod
     def read(cls, given: Mapping[str, Any], use: str) -> "RecordOptions":

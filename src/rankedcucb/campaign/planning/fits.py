@@ -26,8 +26,8 @@ class Fits:
         state, settings = self.state, self.state.settings.for_one_plan(changes or {})
         problem = state.problem if settings == state.settings else state.park.problem(settings)
         when = state.next_period if period is None else settings.calendar.read(str(period))
-        # A plan for an earlier period does not see what came after it.
-        known = int((state.history[0] <= when).sum())
+        # A plan sees nothing of its own period or of later ones, so recording it changes nothing.
+        known = int((state.history[0] < when).sum())
         policy, model = self.trained(settings.policy, problem, known), self.model(problem, known)
         # Whichever policy chooses the effort, PooledUCB says what to expect of it.
         planner = policy.planner(draw=settings.calendar.start(when) + 2**17, expect=model.estimate)

@@ -11,6 +11,7 @@ from ...solve.audit import unspent
 from ...solve.planner import Planner
 from ...solve.tradeoff import tradeoff
 from ..settings import Settings
+from ..storage.issued import Issued, in_id_order
 from ..storage.state import State
 
 REASONS = {
@@ -137,11 +138,14 @@ class Plan:
         }
         return {name: values[self.order].tolist() for name, values in table.items()}
 
-    def issued(self) -> dict[str, list[float]]:
+    def issued(self) -> Issued:
         """What the campaign keeps of it."""
-        return {
-            self.locations[i]: [self.effort[i], round(self.expected[i], 6)] for i in self.targets
+        targets = {
+            self.locations[i]: [float(self.effort[i]), round(float(self.expected[i]), 6)]
+            for i in self.targets
         }
+        places = in_id_order(self.state.park.places(self.settings), self.locations)
+        return Issued(self.period, targets, self.columns(), places)
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:

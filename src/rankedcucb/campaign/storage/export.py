@@ -1,7 +1,7 @@
-"""All of a campaign's data, as plain files that `init` and `record` read."""
+"""All of a campaign's data as plain files: tables for people, and the history for `restore`."""
 
 import json
-import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,73 +15,52 @@ from ...files.formats import delimited, geojson
 from ...files.locations import Locations
 from ...files.numbers import read_numbers
 from ...files.output import whole_folder
-from ...files.records import stamps, summed
-from ...options import typed
 from ..periods import Calendar
+from ..totals.dated import summed
+from .history import write_history
+from .imports import standing_imports
+from .issued import issued_targets
 from .state import State
 from .store import Store
 
 
 def export(store: Store, folder: Path) -> list[str]:
-    """Fill a folder that is new or empty. Returns the names of its files."""
+    """Fill a folder that is new or empty. Returns the names of what is in it."""
     state = State.load(store)
-    park, settings = state.park, state.settings.stored()
-    snapshots = [Locations.from_bytes(part) for part in store.parts("locations")]
+    park, records = state.park, summed(state.records)
+    in_use = np.isin(records["location"], state.numbers)
+    snapshots = [Locations.from_bytes(part) for part in store.parts("locations").values()]
+    plans = [
+        {"period": period, "location": name, "effort": effort, "expected_finds": expected}
+        for period, targets in sorted(issued_targets(store).items())
+        for name, (effort, expected) in targets.items()
+    ]
+    changes = [{"made": c.made, "kind": c.kind, "summary": c.summary} for c in store.changes()]
+    imports = [held.listed() | {"files": ", ".join(held.files)} for held in standing_imports(store)]
+    tables = {
+        "locations.csv": _table(park.locations),
+        "log.csv": _log(records[in_use], state),
+        "finds.csv": _finds(state),
+        "retired-locations.csv": _columns(_retired(snapshots, set(park.ids))),
+        "retired-log.csv": _log(records[~in_use], state),
+        "plans.csv": _columns(plans),
+        "changes.csv": _columns(changes),
+        "imports.csv": _columns(imports),
+    }
     with whole_folder(folder) as draft:
-        delimited.write(draft / "locations.csv", _table(park.locations))
-        init = [
-            "init",
-            "park.campaign",
-            "--locations",
-            "locations.csv",
-            "--id",
-            park.locations.id_name,
-        ]
+        for name, columns in tables.items():
+            if any(columns.values()):
+                delimited.write(draft / name, columns)
         if park.map is not None:
             geojson.write(draft / "map.geojson", {"location": park.ids}, park.map)
-            init += ["--map", "map.geojson", "--map-id", "location"]
-        for name, value in settings.items():
-            if name != "id" and (
-                text := "none" if name == "coords" and value == [] else typed(name, value)
-            ):
-                init.append(f"--{name.replace('floors', 'floor').replace('_', '-')}={text}")
-        if settings["max_loss"] is not None:
-            init = [word for word in init if not word.startswith("--reward-weight=")]
-        commands = [init]
-
-        records = summed(state.ledger.records)
-        in_use = np.isin(records["location"], state.numbers)
-        if not in_use.all():
-            delimited.write(draft / "retired-log.csv", _log(records[~in_use], state))
-        for k, rows in enumerate(_without_overlaps(records[in_use])):
-            name = f"log-{k + 1}.csv" if k else "log.csv"
-            delimited.write(draft / name, _log(rows, state))
-            columns = (f"--{column}={column}" for column in ("location", "effort", "finds", "date"))
-            commands.append(
-                ["record", "park.campaign", name, *columns, "--complete", *["--add"] * (k > 0)]
-            )
-        if retired := _retired(snapshots, set(park.ids)):
-            delimited.write(draft / "retired-locations.csv", retired)
-        plans = [
-            (p, name, *row)
-            for p, targets in sorted(store.plans().items())
-            for name, row in targets.items()
-        ]
-        if plans:
-            names = ("period", "location", "effort", "expected_finds")
-            delimited.write(
-                draft / "plans.csv", dict(zip(names, zip(*plans, strict=True), strict=True))
-            )
-        changes = store.db.execute("SELECT made, kind, summary FROM changes ORDER BY id").fetchall()
-        delimited.write(
-            draft / "changes.csv",
-            dict(zip(("made", "kind", "summary"), zip(*changes, strict=True), strict=True)),
-        )
-        (draft / "settings.json").write_text(json.dumps(settings, indent=1) + "\n")
-        (draft / "rebuild.txt").write_text(
-            "".join(f"rankedcucb {shlex.join(c)}\n" for c in commands), "utf-8"
-        )
+        (draft / "settings.json").write_text(json.dumps(state.settings.stored(), indent=1) + "\n")
+        write_history(store, draft)
         return sorted(path.name for path in draft.iterdir())
+
+
+def _columns(rows: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name, "") for row in rows] for name in names}
 
 
 def _table(locations: Locations) -> dict[str, list[Any]]:
@@ -102,7 +81,7 @@ def _plain(column: Column) -> list[Any]:
     return cells
 
 
-def _retired(snapshots: list[Locations], in_use: set[str]) -> dict[str, list[Any]]:
+def _retired(snapshots: list[Locations], in_use: set[str]) -> list[dict[str, Any]]:
     """The last that was known of each retired location."""
     rows: dict[str, dict[str, Any]] = {}
     for snapshot in snapshots:
@@ -111,30 +90,29 @@ def _retired(snapshots: list[Locations], in_use: set[str]) -> dict[str, list[Any
             rows |= {
                 snapshot.ids[k]: {name: cells[k] for name, cells in table.items()} for k in gone
             }
-    names = dict.fromkeys(name for row in rows.values() for name in row)
-    return {name: [row.get(name, "") for row in rows.values()] for name in names}
-
-
-def _without_overlaps(records: np.ndarray) -> list[np.ndarray]:
-    """One log; or, if a month's total was added to its days, one for each length of date."""
-    if not (stamps(records[1:], "first") <= stamps(records[:-1], "last")).any():
-        return [records] * (len(records) > 0)
-    length = np.digitize(records["last"] - records["first"], [1, 7, 31, 92])
-    return [records[length == k] for k in np.unique(length)]
+    return list(rows.values())
 
 
 def _log(records: np.ndarray, state: State) -> dict[str, list[Any]]:
-    # Sorted records share few dates, so each is spelt out once.
+    amounts = {name: np.nan_to_num(records[name]).tolist() for name in ("effort", "finds")}
+    return _dated(records, state) | amounts
+
+
+def _finds(state: State) -> dict[str, list[Any]]:
+    found = state.totals.all_found()
+    found = found[np.lexsort((found["kind"].astype(str), found["first"], found["location"]))]
+    return _dated(found, state) | {"kind": found["kind"].tolist(), "finds": found["count"].tolist()}
+
+
+def _dated(rows: np.ndarray, state: State) -> dict[str, list[Any]]:
+    # Rows share few dates, so each is spelt out once.
     spans, which = np.unique(
-        records["first"].astype(np.int64) << 10 | records["last"] - records["first"],
-        return_inverse=True,
+        rows["first"].astype(np.int64) << 10 | rows["last"] - rows["first"], return_inverse=True
     )
     dates = np.array([_span_label(span >> 10, span & 1023) for span in spans.tolist()], object)
     return {
-        "location": np.array(state.all_ids, object)[records["location"]].tolist(),
+        "location": np.array(state.all_ids, object)[rows["location"]].tolist(),
         "date": dates[which].tolist(),
-        "effort": np.nan_to_num(records["effort"]).tolist(),
-        "finds": np.nan_to_num(records["finds"]).tolist(),
     }
 
 

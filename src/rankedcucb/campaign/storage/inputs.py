@@ -6,7 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from ...errors import InputError
-from .store import Store, is_campaign
+from .opening import refuse_campaign
+from .store import Store
 
 
 def source_part(paths: Iterable[Path]) -> dict[str, bytes]:
@@ -14,9 +15,8 @@ def source_part(paths: Iterable[Path]) -> dict[str, bytes]:
 
 
 def check_output(path: Path, store: Store) -> None:
-    if is_campaign(path):
-        raise InputError(f"{path} is a campaign. Choose another name.", "out")
-    fed = {mark for part in store.parts("sources") for mark in json.loads(part)}
+    refuse_campaign(path)
+    fed = {mark for part in store.parts("sources").values() for mark in json.loads(part)}
     if path.is_file() and fed.intersection(_marks(path)):
         raise InputError(f"{path} is one of this campaign's inputs. Choose another name.", "out")
 

@@ -1,9 +1,10 @@
 """A campaign as it stands at one moment."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,8 +14,18 @@ from ...files.map import Map
 from ...model.problem import Problem
 from ..park import Park
 from ..settings import Settings
-from .ledger import Ledger
-from .store import Store
+from ..totals.totals import Totals, by_period, headline
+from .store import Change, Store, now
+
+if TYPE_CHECKING:
+    from ..totals.ground import Ground
+
+
+def park_of(store: Store, change: int) -> Park:
+    """The locations as a change that brought some left them."""
+    drawn = store.part("map", change)
+    locations = Locations.from_bytes(store.part("locations", change))
+    return Park(locations, Map.from_bytes(drawn) if drawn else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,15 +34,29 @@ class State:
     park: Park
     all_ids: list[str]
     """Retired locations too. A record's location is a position in this list."""
-    ledger: Ledger
+    totals: Totals
 
     @classmethod
-    def load(cls, store: Store) -> "State":
-        locations = Locations.from_bytes(store.parts("locations", newest=True)[0])
+    def load(cls, store: Store, totals: Totals | None = None) -> "State":
+        """`totals` stand in for those that the file has cached."""
+        park = park_of(store, store.with_part("locations")[-1])
         settings = Settings(**store.latest().settings)
-        (drawn,) = store.parts("map", newest=True)
-        park = Park(locations, Map.from_bytes(drawn) if drawn else None)
-        return cls(settings, park, store.ids(), Ledger.load(store))
+        return cls(settings, park, store.ids(), totals or Totals.load(store))
+
+    def save(
+        self,
+        store: Store,
+        before: "State | None",
+        kind: str,
+        summary: str,
+        parts: Mapping[str, bytes],
+    ) -> None:
+        """Store this as a change from `before`."""
+        new_ids: Sequence[str] = self.all_ids[len(before.all_ids) if before else 0 :]
+        store.add(
+            Change(kind, summary, self.settings.stored(), self.figures, now()), parts, new_ids
+        )
+        self.totals.save(store, before.totals if before else None)
 
     @cached_property
     def problem(self) -> Problem:
@@ -44,9 +69,23 @@ class State:
         return np.array([position[name] for name in self.park.ids])
 
     @cached_property
+    def records(self) -> np.ndarray:
+        return self.totals.records(self.settings)
+
+    @cached_property
     def history(self) -> tuple[np.ndarray, ...]:
         """The periods with records; and effort and finds, (periods, locations in use) each."""
-        return self.ledger.by_period(self.settings.calendar, self.numbers)
+        return by_period(self.totals.records(self.settings), self.settings.calendar, self.numbers)
+
+    def ground(self) -> "Ground":
+        from ..totals.ground import Ground
+
+        return Ground.of(self.park.map, self.numbers, self.settings.zone)
+
+    def same_ground(self, other: "State") -> bool:
+        """Would tracks and events fall in the same locations, on the same days?"""
+        ours, theirs = ((s.park.ids, s.park.map, s.settings.zone) for s in (self, other))
+        return ours == theirs
 
     @property
     def today(self) -> int:
@@ -55,14 +94,19 @@ class State:
     @property
     def next_period(self) -> int:
         """The period after the last record; or the present one, if there is none."""
-        first, calendar = self.ledger.records["first"], self.settings.calendar
-        return int(calendar.period(first.max()) + 1 if len(first) else calendar.period(self.today))
+        periods = self.history[0]
+        return int(periods[-1] + 1 if len(periods) else self.settings.calendar.period(self.today))
 
-    def totals(self) -> dict[str, Any]:
-        resolved = self.settings.resolved()
+    @cached_property
+    def figures(self) -> dict[str, Any]:
+        """What `status` shows."""
+        resolved, travel = self.settings.resolved(), self.totals.counted_travel
         return {
             "locations": len(self.park.ids),
             "retired_locations": len(self.all_ids) - len(self.park.ids),
-            **self.ledger.totals(self.settings.calendar),
+            **headline(self.records, self.settings.calendar),
+            "walked_km": round(float(travel["walked"].sum()), 3),
+            "driven_km": round(float(travel["driven"].sum()), 3),
+            "finds_by_kind": self.totals.finds_by_kind(),
             **{name: getattr(resolved, name) for name in ("policy", "priority", "reward", "roam")},
         }

@@ -18,7 +18,8 @@ def write(path: Path, columns: Columns, places: Map) -> None:
     for k, name in enumerate(columns["location"]):
         mark = SubElement(document, "Placemark")
         leaf(mark, "name", name)
-        leaf(mark, "description", f"effort {columns['effort'][k]:.12g}, {columns['reason'][k]}")
+        why = f", {columns['reason'][k]}" if "reason" in columns else ""
+        leaf(mark, "description", f"effort {columns['effort'][k]:.12g}{why}")
         leaf(mark, "styleUrl", "#target")
         data = SubElement(mark, "ExtendedData")
         for field, cells in columns.items():

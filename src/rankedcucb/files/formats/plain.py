@@ -9,8 +9,8 @@ LAYOUT = Layout(
     ),
     clocks=("time",),
     tracks=(
-        "patrol", "device id", "device", "track id", "track", "segment", "segment id", "track fid",
-        "track seg id", "team", "ranger",
+        "patrol", "device id", "device", "track id", "track", "track name", "segment", "segment id",
+        "track fid", "track seg id", "team", "ranger", "imei",
     ),
     ids=("event id",),
 )  # fmt: skip

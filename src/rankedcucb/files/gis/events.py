@@ -1,100 +1,119 @@
-"""From events to finds for each location and day. No name, note or comment is ever kept."""
+"""Events from tables, maps and GPX waypoints. No name, note or comment is ever kept."""
 
-import zlib
+import re
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from ...errors import InputError, examples, plural
-from ..column import Column, plain
-from ..dates import DAY
+from ..column import Column, distinct, plain
+from ..facts import EVENT, STAMP
 from ..formats import LAYOUT
+from ..header import bare_key
 from ..log import read_finds
-from .items import Items
+from .field_reader import FieldReader
 from .kinds import Kinds
-from .stamps import Reading, fingerprints
 
-UNUSED = ("not matching", "outside the park", "with no position", "repeated")
-
-
-class Events:
-    """Reads files of events into `items`, and accounts for every row."""
-
-    def __init__(self, reading: Reading, items: Items, match: list[str], finds: str | None) -> None:
-        self._reading, self._items, self._match, self._finds = reading, items, match, finds
-        self._tally: Counter[str] = Counter()
-        self._notes: list[str] = []
-        self._seen, self._kinds = np.empty(0, np.uint64), ""
-
-    def read(self, path: Path) -> None:
-        reading = self._reading
-        table = reading.table(path, (self._finds, *LAYOUT.ids), tracks=False)
-        place, when = reading.place_columns(table), reading.time_columns(table)
-        kinds, serial = Kinds(table, self._match), table.matching(LAYOUT.ids)[:1]
-        count = None if self._finds is None else table.find(self._finds, "finds")
-        columns = table.load([*place, *when, *kinds.needed, *serial, count])
-        chosen = kinds.chosen(columns, len(columns[place[0]]))
-        self._kinds = kinds.listing(columns)
-
-        # All rows are read for place and time, as any of them may settle how to read the rest.
-        lon, lat = reading.places(*(columns[name] for name in place))
-        time, days = reading.times([columns[name] for name in when], len(chosen))
-        (rows,) = (chosen & np.isfinite(lon)).nonzero()
-        placeless = np.flatnonzero(chosen & np.isnan(lon))
-        lon, lat, time, days = lon[rows], lat[rows], time[rows], days[rows]
-        timed = np.isfinite(time)
-        days[timed] = (reading.local(time[timed]) // DAY)[:, None]
-        for name in when[:1]:
-            columns[name][rows].refuse(days[:, 0] == -1, "is empty. Enter the date of this event.")
-        amounts = np.ones(len(rows)) if count is None else read_finds(columns[count][rows])
-
-        labels = _checksums(columns[serial[0]][rows]) if serial else np.zeros(len(rows))
-        marks = fingerprints(np.where(timed, time // 1, days[:, 0]), lon * 1e4, lat * 1e4, labels)
-        if not serial:  # With no number to tell them apart, like rows of a file are each an event.
-            marks += _occurrence(marks)
-        new = (_occurrence(marks) == 0) & ~np.isin(marks, self._seen)
-        self._seen = np.r_[self._seen, marks]
-        where = reading.overlay.locate(lon, lat)
-        used = new & (where >= 0)
-        found = used & (amounts > 0)
-        held = self._items.add("finds", where[found], days[found], amounts[found], marks[found])
-
-        self._tally.update(rows=len(chosen), used=used.sum(), repeated=(~new).sum())
-        self._tally.update(
-            {"not matching": (~chosen).sum()}, finds=int(amounts[used].sum()), held=int(held)
-        )
-        names = columns[serial[0]].cells if serial else columns[place[0]].rows
-        for why, lost in (("with no position", placeless), ("outside the park", rows[new & ~used])):
-            self._tally[why] += len(lost)
-            if len(lost):
-                self._notes.append(
-                    f"{path.name}, {why}: {[*serial, 'row'][0]} {examples(names[lost])}."
-                )
-
-    def account(self, no_finds: bool) -> list[str]:
-        tally = self._tally
-        if tally["not matching"] == tally["rows"] and not no_finds:
-            raise InputError(
-                f"No event matches {examples(self._match)}. {self._kinds} "
-                "If nothing was found, say --no-finds.",
-                "match",
-            )
-        parts = [f"{tally['used']:,} used, for {plural(tally['finds'], 'find')}"]
-        parts += [f"{tally[why]:,} {why}" for why in UNUSED if tally[why]]
-        lines = [f"Events: {tally['rows']:,} in all: {', '.join(parts)}.", *self._notes]
-        if held := tally["held"]:
-            lines.append(f"Of those finds, {held:,} came in an earlier import too, and count once.")
-        return lines
+_PERSON = re.compile(
+    r".*(member|leader|observer|ranger|employee|pilot|scout|officer|staff|recorder|person|membre"
+    r"|(reported|recorded|modified|found|created)by)s?(name|id)?|(first|last|given|family)?name"
+)
 
 
-def _checksums(column: Column) -> np.ndarray:
-    return np.array([zlib.crc32(plain(text).encode()) for text in column.cells.tolist()])
+@dataclass(frozen=True, eq=False)
+class EventFile:
+    name: str
+    events: np.ndarray
+    """Every row that has a position and a date, once. Those that do not match count NaN."""
+    labels: np.ndarray
+    """What to call each in a message: its id, or its row."""
+    label: str
+    placeless: list[str]
+    """The labels of matching rows that have no position."""
+    rows: int
+    matching: int
+    kinds: Kinds
+    listing: str
 
 
-def _occurrence(marks: np.ndarray) -> np.ndarray:
-    """How many rows before each have its mark."""
-    order = np.argsort(marks, kind="stable")
-    count = np.empty(len(marks), np.uint64)
-    count[order] = np.arange(len(marks)) - np.searchsorted(marks[order], marks[order])
-    return count
+def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | None) -> EventFile:
+    table = reader.table(path, (finds, *LAYOUT.ids), tracks=False)
+    place, when = reader.positions.columns(table), reader.times.columns(table)
+    kinds, ids = Kinds(table, match), table.matching(LAYOUT.ids)[:1]
+    count = table.find(finds, "finds") if finds and kinds.can_match else None
+    needed = [*place, *when, *kinds.needed, *ids, count]
+    people = [n for n in table.names if n not in needed and _PERSON.fullmatch(bare_key(n))]
+    columns = table.load(table.names if people else needed)
+    rows = len(columns[place[0]])
+    chosen = kinds.chosen(columns, rows)
+
+    # All rows are read for place and time, as any of them may settle how to read the rest.
+    events = np.zeros(rows, EVENT)
+    events["lon"], events["lat"] = reader.positions.read([columns[name] for name in place])
+    stamps = reader.noted(reader.times.read([columns[name] for name in when], rows), path.name)
+    for name, _ in STAMP:
+        events[name] = stamps[name]
+    placed, dated = np.isfinite(events["lon"]), np.isfinite(events["time"])
+    for name in when[:1]:
+        columns[name].refuse(chosen & placed & ~dated, "is empty. Enter the date of this event.")
+    events["kind"] = kinds.of_rows(columns, rows)
+    events["id"] = _ids(columns[ids[0]]) if ids else ""
+    if _number_patrols(events[dated]):
+        events["id"], ids = "", []
+    events["count"] = np.where(chosen, 1, np.nan)
+    if count is not None and (chosen & placed).any():
+        events["count"][chosen & placed] = read_finds(columns[count][chosen & placed])
+
+    kept = placed & dated & ~_repeats(events, columns, people)
+    labels = columns[ids[0]].cells if ids else columns[place[0]].rows
+    return EventFile(
+        path.name,
+        events[kept],
+        labels[kept],
+        ids[0] if ids else "row",
+        labels[chosen & ~placed].tolist(),
+        rows,
+        int(chosen.sum()),
+        kinds,
+        kinds.listing(columns),
+    )
+
+
+def _ids(column: Column) -> np.ndarray:
+    texts, codes = distinct(column.cells)
+    return np.array([plain(text).removesuffix(".0") for text in texts], object)[codes]
+
+
+def _number_patrols(events: np.ndarray) -> bool:
+    """Ids that mostly recur at other times are those of something else than reports."""
+    numbered = events[events["id"] != ""]
+    reports = set(zip(numbered["id"], numbered["time"].tolist(), strict=True))
+    return len(reports) > 2 * len(set(numbered["id"]))
+
+
+def _repeats(events: np.ndarray, columns: dict[str, Column], people: list[str]) -> np.ndarray:
+    """Rows that say the same of one report; or that say the same again, for another person."""
+    repeats = np.zeros(len(events), bool)
+    (numbered,) = (events["id"] != "").nonzero()
+    fields = [events[name][numbered] for name in ("id", "kind", "time", "lon", "lat")]
+    seen = set()
+    for row, *said in zip(numbered, np.nan_to_num(events["count"][numbered]), *fields, strict=True):
+        repeats[row] = tuple(said) in seen
+        seen.add(tuple(said))
+    if not people:
+        return repeats
+
+    # Two snares, listed for each of three rangers, are six rows: the first ranger's two count.
+    others = [column for name, column in columns.items() if name not in people]
+    whats, whos = (
+        zip(*(column.cells.tolist() for column in part), strict=True)
+        for part in (others, [columns[name] for name in people])
+    )
+    by_person: Counter[tuple] = Counter()
+    counted: Counter[tuple] = Counter()
+    for row, (what, who) in enumerate(zip(whats, whos, strict=True)):
+        by_person[what, who] += 1
+        repeats[row] |= by_person[what, who] <= counted[what]
+        counted[what] = max(counted[what], by_person[what, who])
+    return repeats

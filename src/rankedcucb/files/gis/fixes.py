@@ -1,6 +1,8 @@
-"""GPS fixes from GPX files, tables and line layers, put in order along their tracks."""
+"""GPS fixes from GPX files, tables and maps, in the order of their files."""
 
+import re
 from collections import defaultdict
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -8,158 +10,159 @@ import numpy as np
 import shapely
 
 from ...errors import InputError
-from ..column import distinct, plain
+from ..column import Column, distinct, plain
 from ..dates import DAY
+from ..facts import DECIMALS, FIX, STAMP
 from ..formats import LAYOUT, format_of, smart
+from ..header import bare_key
 from ..numbers import read_numbers
+from ..table import Table
 from .crs import kilometres
-from .layers import read_layer
-from .stamps import Reading, fingerprints
+from .field_reader import FieldReader
+from .layers import Layer, in_degrees, read_layer
+from .positions import wkt_shapes
+from .times import Stamps, undated
 
 JUNK = ("junk status", "junk")
-FIX = np.dtype(
-    [
-        ("track", "i4"),
-        ("days", "i4", 2),
-        ("drawn", "?"),
-        ("time", "f8"),
-        ("lon", "f8"),
-        ("lat", "f8"),
-    ]
+SPOILT = 0.05  # of a file's times or positions may be unreadable, and spoil only their own fixes
+_WHO = re.compile(
+    r"(patrol|team|device|tracker|collar|subject|ranger|vehicle|radio|[eé]quip[eo]|patrouille)"
+    r"(id|name|no|number|code)?"
 )
-"""`time` is NaN for a fix that has only `days`. A `drawn` line may have steps of any length."""
 
 
-def read_fixes(paths: list[Path], reading: Reading, track: str | None) -> np.ndarray:
-    """Sorted by track and time, each once. Tracks with one name in two tables are one track."""
-    numbers: dict[tuple, int] = defaultdict(count().__next__)
-    parts = [
-        _lines(path, reading, numbers)
-        if format_of(path).reads == "map"
-        else _table(path, reading, track, numbers)
-        for path in paths
-    ]
-    fixes = parts.pop() if len(parts) == 1 else np.concatenate(parts)
-    del parts
-    same, waited = np.diff(fixes["track"]), np.diff(fixes["time"])
-    if ((same < 0) | ((same == 0) & (waited < 0))).any():
-        fixes = fixes[np.lexsort((fixes["time"], fixes["track"]))]
-        same, waited = np.diff(fixes["track"]), np.diff(fixes["time"])
-    (tied,) = ((same == 0) & (waited == 0)).nonzero()
-    tied = np.union1d(tied, tied + 1)
-    marks = fingerprints(
-        fixes["track"][tied],
-        *(fixes[n][tied] * k for n, k in (("time", 1e3), ("lon", 1e6), ("lat", 1e6))),
-    )
-    repeats = np.delete(tied, np.unique(marks, return_index=True)[1])
-    reading.dropped["repeats"] += len(repeats)
-    return np.delete(fixes, repeats) if len(repeats) else fixes
+class FixReader:
+    """Reads the files of one import. `names` are the columns of patrols that the user has named."""
 
+    def __init__(self, reader: FieldReader, names: list[str]) -> None:
+        self._reader, self._names = reader, names
+        self._numbers: dict[tuple, int] = defaultdict(count().__next__)
+        self.files: dict[int, str] = {}
+        """The file that each track came from."""
 
-def _table(
-    path: Path, reading: Reading, track: str | None, numbers: dict[tuple, int]
-) -> np.ndarray:
-    table, gpx = (
-        reading.table(path, (track, *LAYOUT.tracks), tracks=True),
-        path.suffix.lower() == ".gpx",
-    )
-    place, when, junk = (
-        reading.place_columns(table),
-        reading.time_columns(table),
-        table.matching(JUNK)[:1],
-    )
-    names = (
-        [table.find(name, "track") for name in track.split(",")]
-        if track and not gpx
-        else table.matching(LAYOUT.tracks)
-    )
-    if not names:
-        reading.notes.append(
-            f"{path.name} is taken as one track. If it has more, name their column with --track."
+    def read(self, path: Path) -> np.ndarray:
+        reader = self._reader
+        if format_of(path).reads == "map":
+            layer = read_layer(path, reader.positions.crs, reader.dialect)
+            is_lines = shapely.get_dimensions(layer.shapes).max() > 0
+            fixes = self._lines(path, layer) if is_lines else self._rows(path, layer.points())
+        else:
+            table = reader.table(path, (*self._names, *LAYOUT.tracks), tracks=True)
+            layer_in_wkt = self._lines_in_wkt(table)
+            fixes = self._lines(path, layer_in_wkt) if layer_in_wkt else self._rows(path, table)
+        self.files |= dict.fromkeys(range(len(self.files), len(self._numbers)), path.name)
+        return fixes
+
+    def _rows(self, path: Path, table: Table) -> np.ndarray:
+        reader, from_gps = self._reader, format_of(path).reads == "points"
+        place, when = reader.positions.columns(table), reader.times.columns(table)
+        junk, who = table.matching(JUNK)[:1], self._track_columns(table, from_gps)
+        columns = table.load([*place, *when, *junk, *who])
+        rows = len(columns[place[0]])
+        for name in (*place, *when):
+            columns[name] = replace(columns[name], spare=max(int(SPOILT * rows), int(rows > 2)))
+
+        # A system that exports waypoints issues its patrols' ids, so they hold from file to file.
+        daily = any(name in when for name in table.matching(LAYOUT.daily))
+        group, labels = _groups([columns[name] for name in who], rows, daily and who, path)
+        is_junk = np.zeros(rows, bool)
+        for name in junk:
+            is_junk = read_numbers(columns[name], "Enter yes or no.", blank=True, yes_no=True) > 0
+        lon, lat = reader.positions.read([columns[name] for name in place])
+        columns = {name: columns[name] for name in when}  # Ten million rows of text take room.
+        stamps = reader.noted(reader.times.read(list(columns.values()), rows), path.name)
+        del columns
+
+        reader.dropped["junk"] += int(is_junk.sum())
+        reader.dropped["having no position"] += int((np.isnan(lon) & ~is_junk).sum())
+        fixes = _fixes(group, stamps, lon, lat).compress(~is_junk & np.isfinite(lon))
+        if from_gps:
+            _fill_times(fixes)
+        fixes = self._dated(fixes, path)
+        if daily or fixes["days"].any():
+            day = np.where(daily | (fixes["days"] > 0), fixes["time"] // DAY, -1)
+            days, codes = np.unique(day, return_inverse=True)
+            fixes["track"], labels = _refined(fixes["track"], labels, codes, days.tolist())
+            for k in np.unique(fixes["track"][fixes["days"] > 0]):
+                labels[k] += (path,)  # Without times, rows of two files cannot be put in order.
+        fixes["track"] = np.array([self._numbers[label] for label in labels])[fixes["track"]]
+        return fixes
+
+    def _track_columns(self, table: Table, from_gps: bool) -> list[str]:
+        if self._names and not from_gps:
+            return [table.find(name, "track") for name in self._names]
+        usual = table.matching(LAYOUT.tracks)
+        return usual + [n for n in table.names if n not in usual and _WHO.fullmatch(bare_key(n))]
+
+    def _dated(self, fixes: np.ndarray, path: Path) -> np.ndarray:
+        """Without the fixes that lack a time, in tracks that have them."""
+        timed = np.isfinite(fixes["time"]) & (fixes["days"] == 0)
+        if timed.all():
+            return fixes
+        lost = ~timed & np.isin(fixes["track"], fixes["track"][timed])
+        self._reader.dropped["having no time"] += int(lost.sum())
+        if np.isnan(fixes["time"][~lost]).any():
+            raise undated(path.name)
+        return fixes.compress(~lost)
+
+    def _lines_in_wkt(self, table: Table) -> Layer | None:
+        place = self._reader.positions.columns(table)
+        cells = [row[table.names.index(place[0])] for row in table.first_rows(20)]
+        if len(place) > 1 or not any("linestring" in cell.lower() for cell in cells):
+            return None
+        shapes = wkt_shapes(table.load(place)[place[0]])
+        return Layer(
+            table.file, in_degrees(table.file, shapes, None, self._reader.positions.crs), table
         )
-    daily = any(name in when for name in table.matching(LAYOUT.daily))
-    columns = table.load([*place, *when, *junk, *names])
-    rows = len(columns[place[0]])
 
-    group = np.zeros(rows, np.int32)
-    labels: list[tuple] = [(path,) if gpx or not names else ()]
-    for name in names:
-        texts, codes = distinct(columns[name].cells)
-        group, labels = _refined(group, labels, codes, [plain(text) for text in texts])
-    wrong = np.zeros(rows, bool)
-    for name in junk:
-        wrong = read_numbers(columns[name], "Enter true or false.", blank=True, yes_no=True) > 0
-    lon, lat = reading.places(*(columns[name] for name in place))
-    columns = {name: columns[name] for name in when}  # Ten million rows of text take room.
-    time, days = reading.times(list(columns.values()), rows)
-    del columns
-
-    reading.dropped["junk"] += int(wrong.sum())
-    reading.dropped["having no position"] += int((np.isnan(lon) & ~wrong).sum())
-    kept = ~wrong & np.isfinite(lon)
-    if gpx:
-        _fill_times(time, lon, lat, group, kept)
-    timeless = np.isnan(time) & kept
-    if not gpx and (lost := timeless & np.isin(group, group[~np.isnan(time)])).any():
-        reading.dropped["having no time"] += int(lost.sum())
-        kept, timeless = kept & ~lost, timeless & ~lost
-    if (days[timeless, 0] == -1).any():
-        raise reading.undated(path.name)
-    if daily or timeless.any():
-        day, timed = days[:, 0].copy(), np.isfinite(time)
-        day[timed] = reading.local(time[timed]) // DAY if daily else -1
-        values, codes = np.unique(day, return_inverse=True)
-        group, labels = _refined(group, labels, codes, values.tolist())
-        for k in np.unique(group[timeless]):  # Without times, rows of two files cannot be merged.
-            labels[k] += (path,)
-    group = np.array([numbers[label] for label in labels], np.int32)[group]
-    return _packed(kept, track=group, days=days, time=time, lon=lon, lat=lat)
+    def _lines(self, path: Path, layer: Layer) -> np.ndarray:
+        times = self._reader.times
+        if shapely.get_dimensions(layer.shapes).max() != 1:
+            raise InputError(
+                f"{path.name} holds no lines. Tracks are lines, GPX files, or fixes.", "tracks"
+            )
+        lines, feature = shapely.get_parts(layer.shapes, return_index=True)
+        xyz, line = shapely.get_coordinates(lines, include_z=True, return_index=True)
+        if (xyz[:, 2] > smart.LEAST_TIME_AS_HEIGHT).all():
+            stamps = np.zeros(len(xyz), STAMP)
+            stamps["time"], stamps["ahead"] = xyz[:, 2].round() / 1000, np.nan
+            stamps = self._reader.noted(times.corrected(Stamps(stamps)), path.name)
+        else:
+            columns = list(layer.table.load(times.columns(layer.table)[:1]).values())
+            begun = self._reader.noted(times.read(columns, len(layer.shapes)), path.name)
+            stamps = begun[feature[line]]
+            stamps["days"] = np.maximum(stamps["days"], 1)
+            if np.isnan(stamps["time"]).any():
+                raise undated(path.name)
+        track = np.array([self._numbers[path, k] for k in range(len(lines))])[line]
+        fixes = _fixes(track, stamps, xyz[:, 0], xyz[:, 1])
+        fixes["drawn"] = fixes["days"] > 0
+        return fixes
 
 
-def _lines(path: Path, reading: Reading, numbers: dict[tuple, int]) -> np.ndarray:
-    layer = read_layer(path, reading.crs, reading.dialect)
-    if (shapely.get_dimensions(layer.shapes).max()) != 1:
-        raise InputError(
-            f"{path.name} holds no lines. Tracks are lines, GPX files, or tables of fixes.",
-            "tracks",
-        )
-    lines, feature = shapely.get_parts(layer.shapes, return_index=True)
-    xyz, line = shapely.get_coordinates(lines, include_z=True, return_index=True)
-    days = np.full((len(xyz), 2), -1, np.int32)
-    if (
-        xyz[:, 2] > smart.LEAST_TIME_AS_HEIGHT
-    ).all():  # SMART keeps the local time, in milliseconds, as the height.
-        time = xyz[:, 2] / 1000 - reading.ahead_of_utc(xyz[:, 2] / 1000)
-    else:
-        when = reading.time_columns(layer.table)[:1]
-        begun, spans = reading.times(list(layer.table.load(when).values()), len(layer.shapes))
-        if (timed := np.isfinite(begun)).any():
-            spans[timed] = (reading.local(begun[timed]) // DAY)[:, None]
-        time, days = np.full(len(xyz), np.nan), spans[feature[line]]
-        if (days == -1).any():
-            raise reading.undated(path.name)
-    track = np.array([numbers[path, k] for k in range(len(lines))])[line]
-    return _packed(
-        slice(None),
-        track=track,
-        days=days,
-        drawn=np.isnan(time),
-        time=time,
-        lon=xyz[:, 0],
-        lat=xyz[:, 1],
-    )
-
-
-def _packed(kept: np.ndarray | slice, **fields: np.ndarray) -> np.ndarray:
-    fixes = np.zeros(len(fields["time"][kept]), FIX)
-    for name, values in fields.items():
-        fixes[name] = values[kept]
+def _fixes(track: np.ndarray, stamps: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    fixes = np.zeros(len(track), FIX)
+    fixes["track"], fixes["lon"], fixes["lat"] = track, lon.round(DECIMALS), lat.round(DECIMALS)
+    for name, _ in STAMP:
+        fixes[name] = stamps[name]
     return fixes
 
 
+def _groups(
+    columns: list[Column], rows: int, shared: object, path: Path
+) -> tuple[np.ndarray, list[tuple]]:
+    """Each row's group, and each group's label. Labels that are `shared` hold in any file."""
+    group = np.zeros(rows, np.int32)
+    labels: list[tuple] = [() if shared else (path,)]
+    for column in columns:
+        texts, codes = distinct(column.cells)
+        group, labels = _refined(group, labels, codes, [plain(text) for text in texts])
+    return group, labels
+
+
 def _refined(
-    group: np.ndarray, labels: list, codes: np.ndarray, values: list
-) -> tuple[np.ndarray, list]:
+    group: np.ndarray, labels: list[tuple], codes: np.ndarray, values: list
+) -> tuple[np.ndarray, list[tuple]]:
     """Split groups further by `codes`, and lengthen their labels with the `values` coded."""
     if len(labels) == 1:
         return codes, [(*labels[0], value) for value in values]
@@ -169,16 +172,14 @@ def _refined(
     ]
 
 
-def _fill_times(
-    time: np.ndarray, lon: np.ndarray, lat: np.ndarray, segment: np.ndarray, kept: np.ndarray
-) -> None:
+def _fill_times(fixes: np.ndarray) -> None:
     """Give points with no time the one that a steady pace between timed neighbours implies."""
-    for k in np.intersect1d(segment[kept & np.isnan(time)], segment[kept & ~np.isnan(time)]):
-        (rows,) = (kept & (segment == k)).nonzero()
-        along = np.r_[
-            0, kilometres(lon[rows[:-1]], lat[rows[:-1]], lon[rows[1:]], lat[rows[1:]]).cumsum()
-        ]
-        timed = ~np.isnan(time[rows])
-        known = along[timed]
-        walk = 900 * (along - along.clip(known[0], known[-1]))  # Past either end, at 4 km/h.
-        time[rows[~timed]] = (np.interp(along, known, time[rows[timed]]) + walk)[~timed]
+    timed = np.isfinite(fixes["time"]) & (fixes["days"] == 0)
+    for k in np.intersect1d(fixes["track"][timed], fixes["track"][~timed]):
+        (rows,) = (fixes["track"] == k).nonzero()
+        lon, lat, known, missing = fixes["lon"][rows], fixes["lat"][rows], timed[rows], ~timed[rows]
+        along = np.r_[0, kilometres(lon[:-1], lat[:-1], lon[1:], lat[1:]).cumsum()]
+        beyond = along - along.clip(along[known][0], along[known][-1])
+        time = np.interp(along, along[known], fixes["time"][rows[known]]) + 900 * beyond  # 4 km/h
+        fixes["time"][rows[missing]] = time[missing].round(3)
+        fixes["ahead"][rows[missing]], fixes["days"][rows] = fixes["ahead"][rows[known][0]], 0

@@ -1,6 +1,7 @@
-"""Which events are finds. Only columns of kinds are searched, never notes or comments."""
+"""What kind each event is, and which are finds. Notes and comments are never searched or kept."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +15,8 @@ _KIND = re.compile(
     r"(observation)?category\d*|(report|event|observation|incident|sign)?type(internalvalue|value)?"
     r"|observation|event|kind|what|activity|threat|sign|label"
 )
+_FROM_A_LIST = re.compile(r".*(category\d*|type(internalvalue|value)?|kind|threat)")
+"""Columns that are filled from a list. Any other may be typed freely, and so name someone."""
 
 
 class Kinds:
@@ -23,7 +26,10 @@ class Kinds:
         self.file, self._match = table.file, match
         self.names = [name for name in table.names if _KIND.fullmatch(key(name))]
         self._terms: list[tuple[str, str]] = []
-        for text in match if EVERY not in match else ():
+        self.lacks: dict[str, InputError] = {}
+        """For each term that names a column which this table lacks, the refusal that says so."""
+        self._all = not match or EVERY in match
+        for text in () if self._all else match:
             name, _, words = text.rpartition("=")
             if not name and not self.names:
                 raise InputError(
@@ -31,12 +37,19 @@ class Kinds:
                     f"Write --match COLUMN={words}. {table.listing()}",
                     "match",
                 )
-            columns = [table.find(name, "match")] if name else self.names
+            try:
+                columns = [table.find(name, "match")] if name else self.names
+            except InputError as refusal:
+                self.lacks[text], columns = refusal, []
             self._terms += [(c, term) for c in columns for term in words.split(",") if term.strip()]
 
     @property
     def needed(self) -> list[str]:
-        return self.names + [name for name, _ in self._terms]
+        return list(dict.fromkeys(self.names + [name for name, _ in self._terms]))
+
+    @property
+    def can_match(self) -> bool:
+        return self._all or bool(self._terms)
 
     def chosen(self, columns: dict[str, Column], rows: int) -> np.ndarray:
         if not self._match and any(len(texts) > 1 for texts in self._values(columns)):
@@ -45,23 +58,46 @@ class Kinds:
                 f"snare, or --match {EVERY}. {self.listing(columns)}",
                 "match",
             )
-        chosen = np.full(rows, not self._terms)
+        chosen = np.full(rows, self._all)
         for name, term in self._terms:
-            chosen |= _mentions(columns[name], term)
+            texts, codes = distinct(columns[name].cells)
+            chosen |= np.array([_mentions(text, term) for text in texts])[codes]
         return chosen
+
+    def of_rows(self, columns: dict[str, Column], rows: int) -> np.ndarray:
+        """Each row's kind, from broad to narrow: "human activity / trap / snare"."""
+        kinds = np.full(rows, "", object)
+        for name in self.needed:
+            texts, codes = distinct(columns[name].cells)
+            part = np.array([self._kept(name, text) for text in texts], object)[codes]
+            kinds += np.where((kinds != "") & (part != ""), " / ", "").astype(object) + part
+        return kinds
 
     def listing(self, columns: dict[str, Column]) -> str:
         kinds = dict.fromkeys(text for texts in self._values(columns) for text in texts)
         # A GPX waypoint's label is free text, which may name someone.
         return f"Its kinds are {examples(kinds, 20)}." if kinds and self.names != ["label"] else ""
 
+    def _kept(self, name: str, text: str) -> str:
+        """What may be stored of a cell. Of free text, that is only the words that matched."""
+        one_word = name in self.names and key(name) != "label" and len(text.split()) == 1
+        if _FROM_A_LIST.fullmatch(key(name)) or one_word:
+            return "" if plain(text) == "na" else plain(text)
+        terms = [term for column, term in self._terms if column == name and _mentions(text, term)]
+        return plain(" ".join(terms))
+
     def _values(self, columns: dict[str, Column]) -> list[list[str]]:
         return [[text for text in distinct(columns[name].cells)[0] if text] for name in self.names]
 
 
-def _mentions(column: Column, term: str) -> np.ndarray:
+@lru_cache(maxsize=4096)
+def kind_words(kind: str) -> frozenset[str]:
+    """The same for "Wire snares" and "wire_snare_rep"."""
+    return frozenset(word.removesuffix("s") for word in re.findall(r"[^\W_]+", kind)) - {"rep"}
+
+
+def _mentions(text: str, term: str) -> bool:
     """Whole words only: "snare" is in "Wire snares" and "snare_rep", and "trap" not in "strap"."""
     words = re.escape(plain(term.replace("_", " ")).removesuffix("s"))
-    pattern = re.compile(rf"(?<![a-z])(?<!\bno ){words}(e?s)?(?![a-z])")
-    texts, codes = distinct(column.cells)
-    return np.array([bool(pattern.search(plain(text.replace("_", " ")))) for text in texts])[codes]
+    pattern = rf"(?<![a-z])(?<!\bno ){words}(e?s)?(?![a-z])"
+    return bool(re.search(pattern, plain(text.replace("_", " "))))

@@ -3,9 +3,11 @@
 import json
 import warnings
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,8 @@ from ..sheets import Sheet, as_text, check_size
 from ..table import Table
 from .crs import WGS84, look_like_degrees, not_degrees, read_crs, reprojected
 
+MAP_POSITION = ("longitude on the map", "latitude on the map")
+
 
 @dataclass(frozen=True, eq=False)
 class Layer:
@@ -28,6 +32,18 @@ class Layer:
     """In longitude and latitude. None where a feature has no geometry."""
     table: Table
     """The attributes. Row n is feature n − 1, as the header is row 1."""
+
+    def points(self) -> Table:
+        """The attributes, after each feature's position in the columns `MAP_POSITION`."""
+        if (shapely.get_num_coordinates(self.shapes) > 1).any():
+            raise InputError(f"{self.file} holds lines or areas. Events must be single points.")
+        positions = shapely.bounds(self.shapes)[:, :2].tolist()
+
+        def rows() -> Iterator[list[str]]:
+            cells = chain([MAP_POSITION], (map(as_text, position) for position in positions))
+            return ([*a, *b] for a, b in zip(cells, self.table.sheet.rows(), strict=True))
+
+        return Table(self.file, Sheet(rows), dialect=self.table.dialect)
 
 
 def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
@@ -63,21 +79,7 @@ def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
             raise InputError(
                 f'{path.name} has features whose "type" is not "Feature". Export it again.'
             )
-    x, y = shapely.get_coordinates(shapes).T
-    if not len(x):
-        raise InputError(f"{path.name} has no shapes.")
-
-    own = read_crs(meta["crs"]) if meta["crs"] else None
-    if own is None or not (own.is_projected or (own.is_geographic and look_like_degrees(x, y))):
-        if crs is None and not look_like_degrees(x, y):
-            raise not_degrees(path.name)
-        own = WGS84 if crs is None else read_crs(crs)
-    if own.is_geographic and np.abs(y).max() > 90:
-        raise InputError(f"{path.name} has latitudes past 90°. Are longitude and latitude swapped?")
-    shapes = reprojected(shapes, own, WGS84)
-    if not np.isfinite(shapely.get_coordinates(shapes)).all():
-        raise InputError(f"{path.name} lies outside its coordinate system, {own.name}.", "crs")
-
+    shapes = in_degrees(path.name, shapes, meta["crs"], crs)
     columns = dict(zip(meta["fields"], fields, strict=True))
     if "id" not in map(key, columns):
         columns["fid"] = numbers
@@ -85,6 +87,24 @@ def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
     return Layer(
         path.name, shapes, Table(path.name, sheet, dialect=Dialect(dialect.date_order, "point"))
     )
+
+
+def in_degrees(file: str, shapes: np.ndarray, stated: str | None, crs: str | None) -> np.ndarray:
+    """`stated` is the file's own coordinate system, and `crs` the user's."""
+    x, y = shapely.get_coordinates(shapes).T
+    if not len(x):
+        raise InputError(f"{file} has no shapes.")
+    own = read_crs(stated) if stated else None
+    if own is None or not (own.is_projected or (own.is_geographic and look_like_degrees(x, y))):
+        if crs is None and not look_like_degrees(x, y):
+            raise not_degrees(file)
+        own = WGS84 if crs is None else read_crs(crs)
+    if own.is_geographic and np.abs(y).max() > 90:
+        raise InputError(f"{file} has latitudes past 90°. Are longitude and latitude swapped?")
+    shapes = reprojected(shapes, own, WGS84)
+    if not np.isfinite(shapely.get_coordinates(shapes)).all():
+        raise InputError(f"{file} lies outside its coordinate system, {own.name}.", "crs")
+    return shapes
 
 
 def _features(path: Path) -> list[Any]:

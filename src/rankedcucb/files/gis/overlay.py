@@ -8,7 +8,7 @@ location, even on a shared border or where shapes overlap, so no kilometre is co
 import numpy as np
 import shapely
 
-from ...compiled import compiled
+from ...compiled import compiled, inlined
 
 
 class Overlay:
@@ -16,8 +16,10 @@ class Overlay:
         polygons, owner = shapely.get_parts(shapely.from_geojson(shapes), return_index=True)
         rings, polygon = shapely.get_rings(polygons, return_index=True)
         xy, ring = shapely.get_coordinates(rings, return_index=True)
-        self.middle = float(xy[0, 0])
+        self._near = float(xy[0, 0])
         xy[:, 0] = self._east(xy[:, 0])
+        lon, lat = (xy.min(axis=0) + xy.max(axis=0)) / 2
+        self.centre = (float(lon) + 180) % 360 - 180, float(lat)
         (first,) = (ring[1:] == ring[:-1]).nonzero()
         edges, owner = np.c_[xy[first], xy[first + 1]], owner[polygon[ring[first]]]
 
@@ -52,7 +54,7 @@ class Overlay:
 
     def _east(self, lon: np.ndarray) -> np.ndarray:
         """Longitudes with no jump near the park, even if it lies across the date line."""
-        return lon - 360 * np.round((lon - self.middle) / 360)
+        return lon - 360 * np.round((lon - self._near) / 360)
 
 
 def _ranges(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -115,7 +117,7 @@ def _cut(
     return pieces[:count]
 
 
-@compiled
+@inlined
 def _holder(
     x: float,
     y: float,

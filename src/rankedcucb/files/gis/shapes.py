@@ -63,6 +63,12 @@ def areas(drawn: Sequence[object] | np.ndarray) -> np.ndarray:
     return shapes
 
 
+def shared_area(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """For pairs of GeoJSON shapes: the share of the smaller that lies in the larger."""
+    a, b = shapely.from_geojson(one), shapely.from_geojson(other)
+    return shapely.area(shapely.intersection(a, b)) / np.minimum(shapely.area(a), shapely.area(b))
+
+
 def _as_map(file: str, shapes: np.ndarray, ids: Sequence[str]) -> Map:
     def refuse(wrong: np.ndarray, what: str) -> None:
         if wrong.any():

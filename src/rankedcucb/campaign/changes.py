@@ -1,0 +1,121 @@
+"""Changes other than imports: creating, setting, withdrawing and undoing."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..errors import InputError, examples, plural
+from ..options import typed
+from .importing.dates import check_periods
+from .importing.locations import ParkFiles, read_park
+from .importing.moves import refuse_moves
+from .importing.receipt import Receipt, difference, files_of
+from .importing.units import check_new_unit, holds_effort
+from .settings import Settings
+from .storage.imports import all_imports, standing_imports
+from .storage.inputs import source_part
+from .storage.state import State
+from .storage.store import Store
+from .totals import derive
+from .totals.totals import Totals
+
+
+def create(store: Store, files: ParkFiles, given: Mapping[str, Any]) -> list[str]:
+    """Returns notes on what was passed over."""
+    settings = Settings().changed(given)
+    park, notes = read_park(files, settings)
+    state = State(settings, park, park.ids, Totals())
+    _check(state)
+    summary = f"Created with {plural(len(park.ids), 'location')}"
+    state.save(store, None, "init", summary, park.parts() | source_part(files.paths))
+    return notes
+
+
+def change_settings(
+    store: Store, files: ParkFiles, given: Mapping[str, Any], same_places: bool
+) -> Receipt:
+    before, imports = State.load(store), standing_imports(store)
+    settings = before.settings.changed(given)
+    old, new = before.settings.stored(), settings.stored()
+    done = [name for name in new if new[name] != old[name]]
+    if "id" in done and files.table is None:
+        raise InputError("--id describes a file of locations. Give --locations too.", "id")
+    if "unit" in done:
+        check_new_unit(before, imports, settings.unit)
+    park, notes = read_park(files, settings, before)
+    for name in (name for name in done if name != "seed"):
+        now, was = (typed(name, values[name]) or "none" for values in (new, old))
+        notes.append(f"{name}: {now} (was {was})")
+
+    known, parts = set(before.all_ids), {}
+    added = [name for name in park.ids if name not in known]
+    retired = sorted(set(before.park.ids) - set(park.ids))
+    state = State(settings.without(set(retired)), park, before.all_ids + added, before.totals)
+    _check(state)
+    if files.paths and park.parts() != before.park.parts():
+        if not same_places:
+            refuse_moves(store, state)
+        parts = park.parts() | source_part(files.paths)
+        done.append(f"locations ({len(added):,} added, {len(retired):,} retired)")
+        if retired:
+            notes.append(f"Retired, with their history kept: {examples(retired)}.")
+    if not done:
+        return Receipt("Nothing changed: the campaign is already set that way.", notes, False)
+
+    if not state.same_ground(before):
+        state = replace(state, totals=derive.on_new_ground(state, imports))
+    check_periods(state.records, state.settings.calendar)
+    totals = store.latest().totals
+    if any(state.figures[name] != totals[name] for name in ("total_effort", "total_finds")):
+        notes.append(f"Tracks and events were counted again: {difference(totals, state.figures)}.")
+    summary = f"Set {', '.join(done)}"
+    state.save(store, before, "set", summary, parts)
+    return Receipt(f"{summary}.", notes)
+
+
+def withdraw(store: Store, number: int) -> Receipt:
+    before, imports = State.load(store), standing_imports(store)
+    gone = next((held for held in imports if held.number == number), None)
+    if gone is None:
+        known = any(held.number == number for held in all_imports(store))
+        problem = (
+            f"Import {number} is already withdrawn" if known else f"There is no import {number}"
+        )
+        raise InputError(f"{problem}. The command imports lists those that stand.", "number")
+    imports.remove(gone)
+    state = replace(before, totals=derive.after_change(before, imports, gone))
+    check_periods(state.records, state.settings.calendar)
+    notes = ["What other imports hold too still counts. The command undo brings this one back."]
+    if gone.taught_unit and not holds_effort(state, imports):
+        state = replace(state, settings=replace(state.settings, unit=None))
+        notes.append(f"The campaign's unit, {gone.unit}, came from it, and is forgotten.")
+    change = difference(store.latest().totals, state.figures)
+    summary = f"Withdrew import {number} ({files_of(gone)}): {change}"
+    state.save(store, before, "withdraw", summary, {"withdrawn": str(number).encode()})
+    return Receipt(f"{summary}.", notes)
+
+
+def undo(store: Store) -> Receipt:
+    change = store.latest()
+    if change.kind == "init":
+        raise InputError("There is nothing to undo: the campaign is as init made it.")
+    was, numbers = State.load(store, Totals()), {held.number for held in standing_imports(store)}
+    known = all_imports(store)
+    store.delete(change)
+    imports = standing_imports(store)
+    numbers ^= {held.number for held in imports}
+    if numbers or not State.load(store, Totals()).same_ground(was):
+        state = State.load(store)
+        totals = state.totals
+        for changed in (held for held in known if held.number in numbers):
+            totals = derive.after_change(state, imports, changed)
+        if not state.same_ground(was):
+            totals = derive.on_new_ground(replace(state, totals=totals), imports)
+        totals.save(store, state.totals)
+    return Receipt(f"Undid: {change.summary}.", [])
+
+
+def _check(state: State) -> None:
+    state.problem  # noqa: B018  Building it checks the settings against the locations.
+    if state.settings.crs:
+        state.park.places(state.settings)

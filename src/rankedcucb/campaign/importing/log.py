@@ -1,0 +1,189 @@
+"""Taking in a log."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import InputError, amount, examples, plural
+from ...files.dialect import Dialect
+from ...files.facts import ANY_KIND, all_finds, kinds_of
+from ...files.log import Log, LogColumns, kind_field, read_log
+from ..storage.imports import Import, next_number, standing_imports
+from ..storage.state import State
+from ..storage.store import Store
+from ..totals.dated import first_overlap, keys, overlapping, span_text, summed
+from ..totals.logs import log_digest, standing_rows
+from ..totals.totals import as_records
+from .dates import check_dates, check_periods, refusal_of
+from .options import RecordOptions
+from .overlap import Overlap, overlap
+from .receipt import Pending, Receipt, files_of, held_already
+from .units import unit_of
+
+ALL_FINDS = 20  # rows, from which a log with no empty visit is suspect
+
+
+def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialect) -> Receipt:
+    state, imports = State.load(store), standing_imports(store)
+    log = _read(path, state, unit_of(state, imports), options, dialect)
+    rows, totals = log.rows, summed(log.rows)
+    new = Import(
+        next_number(store),
+        [path.name],
+        options.mode,
+        int(rows["first"].min()),
+        int(rows["last"].max()),
+        digest=log_digest(totals),
+        text=log.table.checksum,
+        kinds=kinds_of(rows),
+        unit=log.unit,
+        taught_unit=bool(log.unit and not state.settings.unit),
+    ).holding(log=rows)
+    earlier = _earlier_copy(new, imports)
+    if earlier and not options.replace:
+        return held_already(new, earlier, log.table.notes)
+    _check_dates(log, totals, state, options)
+
+    shared = overlap(totals, rows, state.totals.log)
+    if earlier and shared.same.all():
+        return held_already(new, earlier, log.table.notes)
+    # Rows that are held already were set against the tracks when they first came.
+    in_field = overlapping(totals, state.totals.field_records(state.settings)) & ~shared.same
+    if options.mode == "plain":
+        _refuse_other_kinds(log, state)
+        _refuse_clashes(totals, shared.differs | in_field, state, imports)
+    if options.replace:
+        new = new.holding(overruled=as_records(totals[in_field], 0, 0))
+    if not options.complete and not shared.same.all():
+        _refuse_finds_alone(path, rows)
+
+    held, overruled = standing_rows([new], state.totals.log, state.totals.overruled)
+    settings = replace(state.settings, unit=state.settings.unit or log.unit)
+    after = replace(
+        state, settings=settings, totals=replace(state.totals, log=held, overruled=overruled)
+    )
+    notes = [_account(rows, totals, shared, in_field, options), *log.table.notes]
+    if retired := int(np.isin(rows["location"], state.numbers, invert=True).sum()):
+        notes.append(f"Kept {plural(retired, 'row')} at retired locations, which plans do not use.")
+    return Pending(new, [path], state, after, notes).finish(store, options.dry_run)
+
+
+def _read(
+    path: Path, state: State, unit: str | None, options: RecordOptions, dialect: Dialect
+) -> Log:
+    return read_log(
+        path,
+        state.all_ids,
+        LogColumns(**{name: getattr(options, name) for name in LogColumns.__annotations__}),
+        id_name=state.park.locations.id_name,
+        zone=state.settings.changed({"timezone": options.timezone}).zone,
+        unit=unit,
+        dialect=dialect,
+    )
+
+
+def _earlier_copy(new: Import, imports: list[Import]) -> Import | None:
+    """The import that was this very file. Another team's may have equal rows, and be added."""
+    for held in reversed(imports):
+        same_file = held.text == new.text or held.files == new.files
+        same_rows = held.digest == new.digest and held.kinds in ([], new.kinds)
+        if same_rows and (same_file or new.mode != "add"):
+            return held
+        if new.mode == "add" and (held.text, held.first) == (new.text, new.first):
+            raise InputError(
+                f"{files_of(new)} came before, as import {held.number}, and --add would count its "
+                "effort twice. To read other columns of it, say --replace.",
+                "add",
+            )
+    return None
+
+
+def _check_dates(log: Log, totals: np.ndarray, state: State, options: RecordOptions) -> None:
+    rows = log.rows
+    refuse = (
+        log.dates.refuse if log.dates else refusal_of("The period", rows["first"], rows["last"])
+    )
+    check_periods(rows, state.settings.calendar, refuse)
+    check_dates(rows["first"], state, refuse, options.trust_dates)
+    if (k := first_overlap(totals)) is not None:
+        one, other = (span_text(row["first"], row["last"]) for row in totals[k : k + 2])
+        raise InputError(
+            f'The file gives location "{state.all_ids[totals["location"][k]]}" both for {one} and '
+            f"for {other}, which overlap. Keep only one."
+        )
+
+
+def _refuse_other_kinds(log: Log, state: State) -> None:
+    """A new kind where a held one has gone may be the same column under another name."""
+    held = state.totals.log[overlapping(state.totals.log, log.rows)]
+    recorded = {kind for kind in kinds_of(held) if np.isfinite(held[kind]).any()} - {ANY_KIND}
+    new = set(kinds_of(log.rows)) - recorded - {ANY_KIND}
+    gone = recorded - set(map(kind_field, log.table.names))
+    if new and gone:
+        ours, theirs = (
+            examples(sorted(k.partition(":")[2] for k in kinds)) for kinds in (gone, new)
+        )
+        raise InputError(
+            f"The campaign holds these visits with finds of {ours}, and {log.table.file} has "
+            f"{theirs} instead. If they are one thing, give the column its old name. If they are "
+            "another kind, found on the same visits, say --replace, which keeps both kinds. If "
+            "the file is further work, say --add.",
+            "replace",
+        )
+
+
+def _refuse_clashes(
+    totals: np.ndarray, clash: np.ndarray, state: State, imports: list[Import]
+) -> None:
+    if not clash.any():
+        return
+    first = totals[clash][:1]
+    held = state.records[overlapping(state.records, first)]
+    logs = [s for s in imports if s.has("log") and overlapping(first, s.facts("log")).any()]
+    sources = [f"import {source.number} ({files_of(source)})" for source in logs[-3:]]
+    if overlapping(first, state.totals.field_records(state.settings)).any():
+        sources.append("tracks or events")
+    raise InputError(
+        f"The campaign holds something different for {clash.sum():,} of the file's locations and "
+        f'dates. For example, at "{state.all_ids[first["location"][0]]}" it holds '
+        f"{described(held)}, from {' and '.join(sources)}, and the file has {described(first)}. "
+        "Use --replace to drop all that is held there, or --add to add every row of the file, as "
+        "further work. To correct only one of several imports, withdraw it first.",
+        "replace",
+    )
+
+
+def described(rows: np.ndarray) -> str:
+    """What some rows of a log add up to."""
+    amounts = {"effort": rows["effort"], "finds": all_finds(rows)}
+    given = [f"{n} {amount(np.nansum(v))}" for n, v in amounts.items() if np.isfinite(v).any()]
+    return f"{' and '.join(given)} for {span_text(rows['first'].min(), rows['last'].max())}"
+
+
+def _refuse_finds_alone(path: Path, rows: np.ndarray) -> None:
+    if len(rows) >= ALL_FINDS and (all_finds(rows) > 0).all():
+        raise InputError(
+            f"{path.name}: all {len(rows):,} rows have finds. If visits that found nothing are "
+            "left out, every forecast will be too high: add them, with 0 finds. If every visit is "
+            "there, say --complete.",
+            "complete",
+        )
+
+
+def _account(
+    rows: np.ndarray,
+    totals: np.ndarray,
+    shared: Overlap,
+    in_field: np.ndarray,
+    options: RecordOptions,
+) -> str:
+    def rows_in(chosen: np.ndarray) -> int:
+        return int(np.isin(keys(rows), keys(totals[chosen])).sum()) if chosen.any() else 0
+
+    if options.add:
+        on_top = rows_in(shared.same | shared.extended | shared.differs | in_field)
+        return f"Rows: {len(rows):,} new, of which {on_top:,} add to a location and date held."
+    held, corrected = rows_in(shared.same) + shared.repeated, rows_in(shared.differs | in_field)
+    new = max(len(rows) - held - corrected, 0)
+    return f"Rows: {new:,} new, {held:,} already held, {corrected:,} corrected."

@@ -1,0 +1,192 @@
+"""The tracks of an import: putting them in order, measuring them, and doubting them."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import InputError, amount, plural
+from ...files.facts import FIX
+from ...files.gis.field_reader import FieldReader
+from ...files.gis.fixes import FixReader
+from ...files.units import PER_HOUR, unit_named
+from ...tracks.order import in_order, spread_ties
+from ...tracks.points import KMH, bounds, cut
+from ...tracks.tangles import tangled
+from ..storage.imports import Import
+from ..storage.state import State
+from ..totals import derive
+from ..totals.ground import Ground
+from ..totals.totals import TRAVEL, Totals
+from ..totals.travel import BLOCK, DRIVING, THREADS, Account, Travel, as_points
+from .options import RecordOptions
+
+MUCH = 0.4  # of the distance. A unit that is switched off on the road may lose a quarter.
+UNITS = {"max_gap": "km", "max_speed": "km/h"}
+
+
+class NewTracks:
+    def __init__(self, paths: list[Path], reader: FieldReader, options: RecordOptions) -> None:
+        self._options, self._dropped, self._given = options, reader.dropped, bool(paths)
+        self._reader = FixReader(reader, options.track.split(",") if options.track else [])
+        self.fixes = np.concatenate([np.empty(0, FIX), *map(self._reader.read, paths)])
+        self.own = np.empty(0, TRAVEL)
+        """What they would give if nothing else were held."""
+        self.account: list[str] = []
+
+    def put_in_order(self, ground: Ground) -> None:
+        """Sort each track by time, and part those that share a name."""
+        fixes = self.fixes
+        if (np.diff(fixes["track"]) < 0).any():
+            fixes = fixes.take(np.argsort(fixes["track"], kind="stable"))
+        untimed = fixes["days"] > 0
+        parts, timed = [fixes[untimed]], fixes.compress(~untimed) if untimed.any() else fixes
+        edges = bounds(timed)
+        blocks = np.unique(np.r_[edges[np.diff(edges // BLOCK, prepend=-1) > 0], len(timed)])
+        with ThreadPoolExecutor(THREADS) as pool:
+            pieces = (timed[start:end] for start, end in pairwise(blocks))
+            for ordered, dropped in pool.map(partial(self._ordered, ground=ground), pieces):
+                parts.append(ordered)
+                self._dropped.update(dropped)
+        self.fixes = np.concatenate(parts)
+        ends = np.concatenate([np.arange(len(part))[::-1] == 0 for part in parts])
+        cut(self.fixes, ends[:-1])
+        if self._given and not len(self.fixes):
+            raise InputError(f"The tracks have no usable step. {self._fixes_line(0)}", "tracks")
+
+    def measure(
+        self, new: Import, state: State, imports: Sequence[Import], ground: Ground
+    ) -> Totals:
+        """The campaign's totals, with these tracks in them."""
+        if not new.has("fixes"):
+            return state.totals
+        if new.untimed and unit_named(state.settings.unit or "") in PER_HOUR:
+            raise InputError(
+                f"This campaign's effort is in {state.settings.unit}, and some of these tracks "
+                "have no times. Export them with their times, or record a log.",
+                "tracks",
+            )
+        alone = Travel([new], ground, np.empty(0, np.uint64))
+        self.own = alone.between(new.first - 1, new.last + 1)
+        details = self._details(alone.account, new)
+        self._refuse_losses(alone.account, " ".join(details))
+
+        near = derive.within(imports, new.first - derive.REACH, new.last + derive.REACH)
+        if any(held.has("fixes") or held.has("marks") for held in near):
+            totals, uncorrected = self._among(new, state.totals, imports, ground)
+        else:
+            totals = uncorrected = derive.with_rows(state.totals, self.own)
+        gain = min(max(_km(uncorrected.travel) - _km(state.totals.travel), 0), _km(self.own))
+        corrected = _km(totals.travel) - _km(uncorrected.travel)
+        if self._options.replace and gain > 0.99 * _km(self.own):
+            self._refuse_if_moved(near, ground)
+        news = f"Tracks: {gain:,.2f} km new, {_km(self.own) - gain:,.2f} km already held"
+        if self._options.replace:
+            news += f", corrected by {corrected:+,.2f} km"
+        self.account = [f"{news}.", *details]
+        return totals
+
+    def _among(
+        self, new: Import, totals: Totals, imports: Sequence[Import], ground: Ground
+    ) -> tuple[Totals, Totals]:
+        """The totals; and what they would be if this import corrected nothing."""
+        after = derive.with_travel(totals, [*imports, new], ground, new.first, new.last)
+        if new.mode != "replace":
+            return after, after
+        plain = replace(new, mode="plain")
+        return after, derive.with_travel(totals, [*imports, plain], ground, new.first, new.last)
+
+    def _ordered(self, fixes: np.ndarray, ground: Ground) -> tuple[np.ndarray, dict[str, int]]:
+        points, limits = as_points(fixes, ground), self._options.limits
+        points["source"] = np.arange(len(points))
+        points["max_gap"], points["max_speed"] = 1000 * limits["max_gap"], KMH * limits["max_speed"]
+        ordered = in_order(points)
+        points = ordered.points
+        fixes = fixes.take(points["source"])
+        if len(points) and not self._options.untangled:
+            spread_ties(points)
+            for at in tangled(points)[:1]:
+                raise self._tangle(fixes[at])
+        fixes["track"] = points["track"]
+        return fixes, {"repeats": ordered.repeats, "far in time from any other": ordered.strays}
+
+    def _tangle(self, fix: np.void) -> InputError:
+        when = datetime.fromtimestamp(0, UTC) + timedelta(seconds=float(fix["time"]))
+        return InputError(
+            f"{self._reader.files[int(fix['track'])]}: tracks are tangled. From "
+            f"{when:%Y-%m-%d %H:%M}, one track jumps to and fro between places, as if several "
+            "devices shared its name. Name the column that tells them apart with --track, or "
+            "export each device on its own. If one device really went that way, say --untangled.",
+            "track",
+        )
+
+    def _refuse_losses(self, account: Account, details: str) -> None:
+        kept = _km(self.own) + account.outside
+        if not _km(self.own):
+            cause = "are all outside the park" if account.outside else "have no usable step"
+            raise InputError(f"The tracks {cause}. {details}", "tracks")
+        limit = max(account.km, key=account.km.__getitem__)
+        chosen = getattr(self._options, limit) is not None
+        if not chosen and account.believable > MUCH * (kept + account.believable):
+            flag, usual = f"--{limit.replace('_', '-')}", amount(self._options.limits[limit])
+            raise InputError(
+                f"Much of these tracks would be dropped. {details} If those steps were really "
+                f"travelled, raise {flag}. If several patrols share a track, name their column "
+                f"with --track. To drop the steps all the same, say {flag} {usual}.",
+                limit,
+            )
+
+    def _refuse_if_moved(self, near: Sequence[Import], ground: Ground) -> None:
+        """A track that was recorded in the wrong place is another track, so none is replaced."""
+        ours = _time_spans(self.fixes, ground)
+        for held in near:
+            if held.has("fixes") and ours & _time_spans(held.facts("fixes"), ground):
+                raise InputError(
+                    f"These tracks replace nothing: import {held.number} has one with the same "
+                    f"times, but in another place. If that one is wrong, withdraw {held.number}. "
+                    "If both are right, leave out --replace.",
+                    "replace",
+                )
+
+    def _details(self, account: Account, new: Import) -> list[str]:
+        walked, driven = (self.own[name].sum() for name in ("walked", "driven"))
+        hours = self.own["hours_walked"].sum() + self.own["hours_driven"].sum()
+        lost, used = sum(account.km.values()), walked + driven
+        lines = [
+            f"Distance: {used + account.outside + lost:,.2f} km in all: {used:,.2f} km used, "
+            f"{account.outside:,.2f} km outside the park, {lost:,.2f} km dropped.",
+            f"Used: {walked:,.2f} km walked and {driven:,.2f} km driven (over {DRIVING:g} km/h), "
+            + (
+                "with tracks that have no times taken as walked."
+                if new.untimed
+                else f"in {hours:,.1f} hours on the move."
+            ),
+        ]
+        if dropped := [
+            f"{km:,.2f} km in {plural(account.steps[limit], 'step')} over "
+            f"{amount(getattr(new, limit))} {UNITS[limit]}"
+            for limit, km in account.km.items()
+            if km
+        ]:
+            lines.append(f"Dropped: {'; '.join(dropped)}.")
+        return [*lines, self._fixes_line(account.spikes)]
+
+    def _fixes_line(self, spikes: int) -> str:
+        dropped = {**self._dropped, "spikes": spikes}
+        parts = [f"{count:,} dropped as {why}" for why, count in dropped.items() if count]
+        return f"Fixes: {', '.join([f'{len(self.fixes) - spikes:,} used', *parts])}."
+
+
+def _km(travel: np.ndarray) -> float:
+    return float(travel["walked"].sum() + travel["driven"].sum())
+
+
+def _time_spans(fixes: np.ndarray, ground: Ground) -> set[tuple[float, float]]:
+    points = as_points(fixes[fixes["days"] == 0], ground)
+    edges = bounds(points)
+    return set(zip(points["t"][edges[:-1]], points["t"][edges[1:] - 1], strict=True))

@@ -1,0 +1,198 @@
+"""A campaign's whole history as plain files, and back: the part of an export that `restore` reads.
+
+`contents.json` lists the changes and the issued plans. Beside it is a file for each thing that a
+change brought, named for the change's position: `3-fixes.csv`.
+"""
+
+import csv
+import json
+from dataclasses import asdict, replace
+from hashlib import file_digest
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ...files.ids import guarded
+from ...files.map import Map
+from ..totals.derive import derived
+from ..totals.totals import Totals
+from .imports import TABLES, standing_imports
+from .issued import Issued, load_issued, save_issued
+from .packing import pack, unpack
+from .state import State
+from .store import FORMAT, Change, Store
+
+FOLDER, CONTENTS = "history", "contents.json"
+TEXTS = ("locations", "map", "sources", "import", "withdrawn")
+CHUNK = 100_000  # rows
+
+
+def write_history(store: Store, export: Path) -> None:
+    """Call it last, as it takes a checksum of every file of the export."""
+    folder, ids = export / FOLDER, store.ids()
+    folder.mkdir(0o700)
+    changes = [_write_change(store, c, folder, k, ids) for k, c in enumerate(store.changes(), 1)]
+    plans: list[dict[str, Any]] = []
+    maps: dict[bytes, int] = {}
+    for (number,) in store.db.execute("SELECT id FROM plans ORDER BY id").fetchall():
+        plan = load_issued(store, number)
+        drawn = plan.places and maps.setdefault(plan.places.to_bytes(), len(maps) + 1)
+        plans.append({"period": plan.period, "made": plan.made, "places": drawn})
+        sheet = {"targets": plan.targets, "columns": plan.columns}
+        (folder / f"plan-{len(plans)}.json").write_text(json.dumps(sheet))
+    for data, number in maps.items():
+        (folder / f"places-{number}.jsonl").write_bytes(data)
+    files = sorted(path for path in export.rglob("*") if path.is_file())
+    sums = {path.relative_to(export).as_posix(): _checksum(path) for path in files}
+    contents = {"format": FORMAT, "changes": changes, "plans": plans, "sha256": sums}
+    (folder / CONTENTS).write_text(json.dumps(contents, indent=1) + "\n")
+
+
+def read_history(export: Path, store: Store) -> None:
+    """Fill a new store."""
+    folder, contents = export / FOLDER, _contents(export)
+    try:
+        ids = [name for change in contents["changes"] for name in change["new_ids"]]
+        for position, change in enumerate(contents["changes"], 1):
+            _read_change(store, change, folder, position, ids)
+        for position, plan in enumerate(contents["plans"], 1):
+            sheet = json.loads((folder / f"plan-{position}.json").read_bytes())
+            drawn = folder / f"places-{int(plan['places'] or 0)}.jsonl"
+            places = Map.from_bytes(drawn.read_bytes()) if plan["places"] else None
+            save_issued(store, Issued(plan["period"], places=places, made=plan["made"], **sheet))
+        state = State.load(store, Totals())
+    except (LookupError, TypeError, ValueError):
+        raise _damaged(folder / CONTENTS) from None
+    replace(state, totals=derived(state, standing_imports(store))).totals.save(store)
+
+
+def _contents(export: Path) -> dict[str, Any]:
+    """What contents.json says, once the files have been found to be as they were written."""
+    path = export / FOLDER / CONTENTS
+    if (export / "rebuild.txt").exists() and not path.exists():
+        raise InputError(
+            f"{export} is an export of release 0.1.0. Run the commands in its rebuild.txt."
+        )
+    if not path.is_file():
+        raise InputError(
+            f"{export} is not a folder that export wrote: it has no {FOLDER}/{CONTENTS}."
+        )
+    try:
+        contents = json.loads(path.read_bytes())
+        newer, sums = contents["format"] > FORMAT, dict(contents["sha256"])
+    except (LookupError, TypeError, ValueError):
+        raise _damaged(path) from None
+    if newer:
+        raise InputError(f"{export} was written by a newer release. Upgrade rankedcucb.")
+    for name, checksum in sums.items():
+        file = export / name
+        if name.startswith(f"{FOLDER}/") and not (file.is_file() and _checksum(file) == checksum):
+            raise _damaged(file)
+        if file.is_file() and file.parent == export and _checksum(file) != checksum:
+            raise InputError(
+                f"{file} was changed after the export, and restore would pass over the changes. "
+                "Move it out of the folder, restore, and then give it to set or record."
+            )
+    return contents
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path} is missing, or is not as export wrote it. Use another copy.")
+
+
+def _write_change(
+    store: Store, change: Change, folder: Path, position: int, ids: list[str]
+) -> dict[str, Any]:
+    query = "SELECT id FROM location_ids WHERE change = ? ORDER BY number"
+    described: dict[str, Any] = asdict(change) | {
+        "new_ids": [name for (name,) in store.db.execute(query, [change.id])],
+        "texts": [name for name in TEXTS if change.id in store.with_part(name)],
+        "tables": {},
+    }
+    del described["id"]
+    for name in described["texts"]:
+        (folder / f"{position}-{name}.jsonl").write_bytes(store.part(name, change.id))
+    for name in (name for name in TABLES if change.id in store.with_part(name)):
+        table = unpack(store.part(name, change.id))
+        described["tables"][name] = table.dtype.descr
+        _write_table(folder / f"{position}-{name}.csv", table, np.array(ids, object))
+    return described
+
+
+def _read_change(
+    store: Store, described: dict[str, Any], folder: Path, position: int, ids: list[str]
+) -> None:
+    parts = {
+        name: (folder / f"{position}-{name}.jsonl").read_bytes()
+        for name in TEXTS
+        if name in described["texts"]
+    }
+    for name in (name for name in TABLES if name in described["tables"]):
+        dtype = np.dtype([tuple(field) for field in described["tables"][name]])
+        parts[name] = pack(_read_table(folder / f"{position}-{name}.csv", dtype, ids))
+    change = Change(*(described[n] for n in ("kind", "summary", "settings", "totals", "made")))
+    store.add(change, parts, described["new_ids"])
+
+
+def _write_table(path: Path, table: np.ndarray, ids: np.ndarray) -> None:
+    names, labels = table.dtype.names or (), _marked(ids)
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(names)
+        for start in range(0, len(table), CHUNK):
+            rows = table[start : start + CHUNK]
+            writer.writerows(
+                zip(*(_cells(n, rows[n], labels).tolist() for n in names), strict=True)
+            )
+
+
+def _read_table(path: Path, dtype: np.dtype, ids: list[str]) -> np.ndarray:
+    numbers, parts = {name: k for k, name in enumerate(_marked(ids))}, []
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.reader(file)
+        next(reader)
+        while chunk := list(islice(reader, CHUNK)):
+            parts.append(np.empty(len(chunk), dtype))
+            for name, cells in zip(dtype.names or (), zip(*chunk, strict=True), strict=True):
+                parts[-1][name] = _values(name, cells, dtype[name], numbers)
+    return np.concatenate(parts)
+
+
+def _cells(name: str, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    if name == "location":
+        return labels[values]
+    if name in ("first", "last"):
+        days, which = np.unique(values, return_inverse=True)
+        return days.astype("datetime64[D]").astype(str).astype(object)[which]
+    if name == "time":
+        return np.rint(values * 1000).astype(np.int64).astype("datetime64[ms]").astype(str)
+    if values.dtype.kind == "O":
+        return _marked(values)
+    return np.where(values == values, values.astype(object), "")
+
+
+def _values(name: str, cells: tuple[str, ...], dtype: np.dtype, numbers: dict[str, int]) -> Any:
+    if name == "location":
+        return [numbers[cell] for cell in cells]
+    if name in ("first", "last"):
+        return np.array(cells, "datetime64[D]").astype(np.int64)
+    if name == "time":
+        return np.array(cells, "datetime64[ms]").astype(np.int64) / 1000
+    if dtype.kind == "O":
+        return [cell.removeprefix("'") for cell in cells]
+    if dtype.kind == "b":
+        return [cell == "True" for cell in cells]
+    return [float(cell or "nan") for cell in cells] if dtype.kind == "f" else [*map(int, cells)]
+
+
+def _marked(texts: Any) -> np.ndarray:
+    """So that no spreadsheet runs them, and so that taking off one apostrophe gives them back."""
+    return np.array(["'" + t if t.startswith("'") else guarded(t) for t in texts], object)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,77 @@
+"""Issued plans. Each keeps its whole table and its places, so that it can be written again."""
+
+import json
+import zlib
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any
+
+from ...errors import InputError, examples
+from ...files.map import Map
+from .store import Store, now
+
+Targets = dict[str, list[float]]
+"""For each location with effort: that effort, and its expected finds."""
+
+
+@dataclass(frozen=True)
+class Issued:
+    period: str
+    targets: Targets
+    columns: dict[str, list[Any]]
+    """Every location; the targets first, best first."""
+    places: Map | None
+    """In the order of the sorted ids, so that plans for one park can share them."""
+    made: str = field(default_factory=now, compare=False)
+
+    def places_of(self, rows: list[int]) -> Map:
+        """The places of these rows of `columns`."""
+        assert self.places is not None
+        position = {name: k for k, name in enumerate(sorted(self.columns["location"]))}
+        return self.places.select([position[self.columns["location"][row]] for row in rows])
+
+
+def in_id_order(places: Map | None, ids: list[str]) -> Map | None:
+    return places and places.select(sorted(range(len(ids)), key=ids.__getitem__))
+
+
+def issued_targets(store: Store) -> dict[str, Targets]:
+    """Of the last plan issued for each period."""
+    query = "SELECT period, targets FROM plans ORDER BY id"
+    return {period: json.loads(targets) for period, targets in store.db.execute(query)}
+
+
+def last_issued(store: Store, period: str | None) -> Issued | None:
+    """The last plan issued for a period; or, with None, for any."""
+    query = "SELECT max(id) FROM plans WHERE period = coalesce(?, period)"
+    (number,) = store.db.execute(query, [period]).fetchone()
+    return None if number is None else load_issued(store, number)
+
+
+def not_issued(store: Store, period: str | None) -> InputError:
+    if periods := sorted(issued_targets(store), reverse=True):
+        message = f"No plan was issued for {period}. There are plans for {examples(periods)}."
+        return InputError(message, "period")
+    return InputError("No plan has been issued yet. Issue one with plan --out.", "period")
+
+
+def load_issued(store: Store, number: int) -> Issued:
+    query = "SELECT period, made, targets FROM plans WHERE id = ?"
+    period, made, targets = store.db.execute(query, [number]).fetchone()
+    sheet = json.loads(zlib.decompress(store.blob(f"plan/{number}")))
+    places = sheet["places"] and Map.from_bytes(zlib.decompress(store.blob(sheet["places"])))
+    return Issued(period, json.loads(targets), sheet["columns"], places, made)
+
+
+def save_issued(store: Store, plan: Issued, number: int | None = None) -> None:
+    """As a new plan; or, with a `number`, in place of that one."""
+    row = (number, plan.period, plan.made, json.dumps(plan.targets))
+    number = store.db.execute("REPLACE INTO plans VALUES (?, ?, ?, ?)", row).lastrowid
+    name = None
+    if plan.places is not None:
+        drawn = plan.places.to_bytes()
+        name = f"places/{sha256(drawn).hexdigest()[:32]}"
+        if not store.db.execute("SELECT 1 FROM blobs WHERE name = ?", [name]).fetchone():
+            store.put(name, zlib.compress(drawn, 1))
+    sheet = json.dumps({"columns": plan.columns, "places": name})
+    store.put(f"plan/{number}", zlib.compress(sheet.encode(), 1))

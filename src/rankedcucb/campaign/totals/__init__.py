@@ -1,0 +1,1 @@
+"""Totals, derived from the facts that imports hold, the map and the time zone."""

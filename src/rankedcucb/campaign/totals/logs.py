@@ -1,0 +1,66 @@
+"""Which rows of the logs stand.
+
+A row has no identity. An import that was added only adds. Any other restates its locations and
+dates, and takes the place of what earlier ones gave there.
+"""
+
+from collections.abc import Iterable
+from hashlib import sha256
+
+import numpy as np
+
+from ...files.facts import ANY_KIND, all_finds, kinds_of, log_rows
+from ..storage.imports import Import
+from .dated import overlapping
+from .totals import as_records
+
+
+def standing_rows(
+    imports: Iterable[Import], log: np.ndarray, overruled: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """What `imports` make of a `log`, and of the places where logs have `overruled` the field."""
+    parts = [log]
+    for new in imports:
+        if new.has("log"):
+            rows = new.facts("log")
+            if new.mode != "add":
+                parts = [left for part in parts if len(left := without(part, rows))]
+            parts.append(rows)
+            if new.has("overruled"):
+                overruled = np.concatenate([overruled, new.facts("overruled")])
+        elif new.has("overruled"):
+            restated = new.facts("overruled")
+            parts = [without(part, restated) for part in parts]
+            overruled = without(overruled, restated)
+    return _joined(parts), overruled
+
+
+def without(log: np.ndarray, restated: np.ndarray) -> np.ndarray:
+    """The log, less the amounts that `restated` gives anew. Finds of other kinds stay."""
+    if not overlapping(log, restated).any():
+        return log
+    log, kinds = log.copy(), kinds_of(restated)
+    log["effort"][overlapping(log, restated[np.isfinite(restated["effort"])])] = np.nan
+    with_finds = overlapping(log, restated[np.isfinite(all_finds(restated))])
+    for kind in kinds_of(log):
+        if kind in kinds or ANY_KIND in (kind, *kinds):
+            log[kind][with_finds] = np.nan
+    return log[np.isfinite(log["effort"]) | np.isfinite(all_finds(log))]
+
+
+def log_digest(totals: np.ndarray) -> str:
+    """Of a log's `summed` rows, whatever its kinds are called."""
+    return sha256(as_records(totals, totals["effort"], all_finds(totals)).data).hexdigest()[:32]
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    parts = [part for part in parts if len(part)] or [log_rows(0)]
+    if len(parts) == 1:
+        return parts[0]
+    kinds = sorted({kind for part in parts for kind in kinds_of(part)})
+    log, start = log_rows(sum(map(len, parts)), kinds), 0
+    for part in parts:
+        for name in part.dtype.names or ():
+            log[name][start : start + len(part)] = part[name]
+        start += len(part)
+    return log

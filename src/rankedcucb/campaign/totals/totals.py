@@ -1,0 +1,140 @@
+"""The totals that a campaign keeps between commands, and the records that they add up to."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from ...files.facts import ANY_KIND, DATED, all_finds, kinds_of, log_rows
+from ...files.units import PER_HOUR, PER_KM, unit_named
+from ..periods import Calendar
+from ..settings import Settings
+from ..storage.packing import pack, unpack
+from ..storage.store import Store
+from .dated import overlapping
+
+TRAVEL = np.dtype(
+    [*DATED, *((name, "<f8") for name in ("walked", "driven", "hours_walked", "hours_driven"))]
+)
+"""Kilometres, and the hours spent moving."""
+FOUND = np.dtype([*DATED, ("kind", "O"), ("count", "<f8")])
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """A cache: `derive` makes all of it again from the imports."""
+
+    log: np.ndarray = field(default_factory=lambda: log_rows(0))
+    """The rows of logs that stand."""
+    overruled: np.ndarray = field(default_factory=lambda: log_rows(0))
+    """Where a log has replaced what tracks and events gave."""
+    travel: np.ndarray = field(default_factory=lambda: np.empty(0, TRAVEL))
+    found: np.ndarray = field(default_factory=lambda: np.empty(0, FOUND))
+
+    @classmethod
+    def load(cls, store: Store) -> "Totals":
+        return cls(*(unpack(store.blob(f"totals/{part.name}")) for part in fields(cls)))
+
+    def save(self, store: Store, before: "Totals | None" = None) -> None:
+        for name in (part.name for part in fields(self)):
+            if before is None or getattr(self, name) is not getattr(before, name):
+                # Millions of log rows must load at once, and their imports hold them small.
+                store.put(f"totals/{name}", pack(getattr(self, name), squeeze=name != "log"))
+
+    @property
+    def counted_travel(self) -> np.ndarray:
+        by_log = self.overruled[np.isfinite(self.overruled["effort"])]
+        return self.travel[~overlapping(self.travel, by_log)]
+
+    @property
+    def counted_finds(self) -> np.ndarray:
+        by_log = self.overruled[np.isfinite(self.overruled[ANY_KIND])]
+        return self.found[~overlapping(self.found, by_log)]
+
+    def field_records(self, settings: Settings) -> np.ndarray:
+        """What tracks and events count for, as rows of a log."""
+        travel, found = self.counted_travel, self.counted_finds
+        return np.concatenate(
+            [
+                as_records(travel, effort=effort_of(travel, settings)),
+                as_records(found, finds=found["count"]),
+            ]
+        )
+
+    def records(self, settings: Settings) -> np.ndarray:
+        """Everything, as rows of a log whose finds are of all kinds together."""
+        logged = as_records(self.log, self.log["effort"], all_finds(self.log))
+        from_field = self.field_records(settings)
+        return np.concatenate([logged, from_field]) if len(from_field) else logged
+
+    def all_found(self) -> np.ndarray:
+        """The finds of logs and of events, as rows of `FOUND`."""
+        parts = [self.counted_finds]
+        for kind in kinds_of(self.log):
+            rows = self.log[self.log[kind] > 0]
+            parts.append(np.empty(len(rows), FOUND))
+            for name, _ in DATED:
+                parts[-1][name] = rows[name]
+            parts[-1]["kind"], parts[-1]["count"] = kind.partition(":")[2], rows[kind]
+        return np.concatenate(parts)
+
+    def finds_by_kind(self) -> dict[str, int]:
+        """Finds of no named kind are under ""."""
+        counts = {k.partition(":")[2]: np.nansum(self.log[k]) for k in kinds_of(self.log)}
+        for kind, count in self.counted_finds[["kind", "count"]].tolist():
+            counts[kind] = counts.get(kind, 0) + count
+        return {kind: round(count) for kind, count in sorted(counts.items()) if count}
+
+
+def as_records(rows: np.ndarray, effort: Any = np.nan, finds: Any = np.nan) -> np.ndarray:
+    records = np.empty(len(rows), log_rows(0).dtype)
+    for name, _ in DATED:
+        records[name] = rows[name]
+    records["effort"], records[ANY_KIND] = effort, finds
+    return records
+
+
+def effort_of(travel: np.ndarray, settings: Settings) -> np.ndarray:
+    """In the campaign's unit."""
+    unit, weight = unit_named(settings.unit or "km") or "km", settings.driven_weight
+    if unit in PER_HOUR:
+        return PER_HOUR[unit] * (travel["hours_walked"] + weight * travel["hours_driven"])
+    return PER_KM.get(unit, 1) * (travel["walked"] + weight * travel["driven"])
+
+
+def by_period(
+    records: np.ndarray, calendar: Calendar, locations: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The periods with records; and effort and finds, (periods, `locations`) each."""
+    periods, when = _numbered(calendar.period(records["first"]))
+    width = 1 + max(locations.max(), records["location"].max(initial=0))
+    cell = when * width + records["location"]
+    effort, finds = (
+        np.bincount(cell, np.nan_to_num(records[name]), len(periods) * width)
+        for name in ("effort", "finds")
+    )
+    # Rounding removes the trace that the order of imports leaves in a sum.
+    return periods, *(part.reshape(-1, width)[:, locations].round(8) for part in (effort, finds))
+
+
+def headline(records: np.ndarray, calendar: Calendar) -> dict[str, Any]:
+    periods, when = _numbered(calendar.period(records["first"]))
+    effort, finds = (np.nan_to_num(records[name]) for name in ("effort", "finds"))
+    cell = records["location"].astype(np.int64) * len(periods) + when
+    return {
+        "periods": len(periods),
+        "first_period": calendar.label(periods[0]) if len(periods) else None,
+        "last_period": calendar.label(periods[-1]) if len(periods) else None,
+        "records": len(records),
+        "total_effort": round(float(effort.sum()), 6),
+        "total_finds": round(float(finds.sum())),
+        "finds_without_effort": round(float(finds[~np.isin(cell, cell[effort > 0])].sum())),
+        "locations_visited": int(np.count_nonzero(np.bincount(records["location"], effort))),
+    }
+
+
+def _numbered(periods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.unique` with the inverse, but without a sort."""
+    start = periods.min(initial=0)
+    present = np.bincount(periods - start) > 0
+    return np.flatnonzero(present) + start, (present.cumsum() - 1)[periods - start]

@@ -1,0 +1,48 @@
+"""What reading fixes and reading events share: opening the file, and tallying what was met."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import plural
+from ..dialect import Dialect
+from ..formats import format_of
+from ..table import Table
+from .layers import read_layer
+from .positions import Positions
+from .times import Stamps, Times
+
+
+@dataclass
+class FieldReader:
+    positions: Positions
+    times: Times
+    dialect: Dialect
+    dropped: Counter[str] = field(default_factory=Counter)
+    """Fixes, by the reason."""
+    notes: list[str] = field(default_factory=list)
+    offset: float | None = None
+    """The first offset from UTC that a file has stated."""
+
+    def table(self, path: Path, expect: Iterable[str | None], tracks: bool) -> Table:
+        """The rows of a table, the points of a map, or the track points or waypoints of a GPS."""
+        kind = format_of(path)
+        if kind.reads == "points":
+            return kind.module.table(path, tracks)
+        if kind.reads == "map":
+            return read_layer(path, self.positions.crs, self.dialect).points()
+        names = (*self.positions.expected, *self.times.expected, *expect)
+        return Table.read(path, names, self.dialect)
+
+    def noted(self, stamps: Stamps, file: str) -> np.ndarray:
+        """The rows of `stamps`, once what they show of the file's clock has been noted."""
+        self.offset = self.offset or stamps.offset
+        if stamps.rolled_over:
+            self.notes.append(
+                f"{file}: {plural(stamps.rolled_over, 'time')} from a GPS whose calendar is 1,024 "
+                "weeks behind, moved forward to the period that you gave."
+            )
+        return stamps.rows

@@ -1,0 +1,111 @@
+"""When, from the columns of any export of fixes or events.
+
+A time is kept as the file gave it, with what the file said of its clock. So a new time zone moves
+those in UTC, and leaves those that were read off the park's own clocks.
+"""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...errors import InputError
+from ..column import Column
+from ..dates import DAY, GPS_ERA, NO_DAY, Span, read_clock, read_moments
+from ..facts import STAMP
+from ..formats import LAYOUT
+from ..header import bare_key, key
+from ..table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Stamps:
+    rows: np.ndarray
+    """Of `STAMP`. `time` is NaN where a row has no date."""
+    offset: float | None = None
+    """Seconds ahead of UTC, if the file gives its times in a zone other than that."""
+    rolled_over: int = 0
+    """How many were moved forward by `GPS_ERA`, to fall in the period that the user gave."""
+
+
+@dataclass(frozen=True)
+class Times:
+    """How to read times. `date` is the column that the user has named."""
+
+    order: str | None
+    date: str | None
+    period: Span | None
+    """For positions that have no date."""
+
+    @property
+    def expected(self) -> tuple[str | None, ...]:
+        return *LAYOUT.dates, self.date
+
+    def columns(self, table: Table) -> list[str]:
+        """The date, and the time of day if that is apart. None at all, if `period` stands in."""
+        named = self.date and not table.file.lower().endswith(".gpx")
+        dates = [table.find(str(self.date), "date")] if named else table.matching(LAYOUT.dates)[:1]
+        if not dates and self.period is None:
+            raise undated(table.file)
+        if dates and bare_key(dates[0]).endswith(("date", "day")):
+            return dates + [name for name in table.matching(LAYOUT.clocks) if name not in dates][:1]
+        return dates
+
+    def read(self, columns: list[Column], count: int) -> Stamps:
+        rows = np.zeros(count, STAMP)
+        rows["time"] = rows["ahead"] = np.nan
+        given = columns[0].cells != "" if columns else np.zeros(count, bool)
+        if self.period is not None:
+            rows[~given] = self.period.first * DAY, np.nan, self.period.last - self.period.first + 1
+        if not given.any():
+            return Stamps(rows)
+        if given.all():
+            return self.corrected(self._stamps(columns))
+        read = self.corrected(self._stamps([column[given] for column in columns]))
+        rows[given] = read.rows
+        return replace(read, rows=rows)
+
+    def corrected(self, stamps: Stamps) -> Stamps:
+        """An old unit puts its dates 1,024 weeks early. The period shows when one has."""
+        if self.period is None:
+            return stamps
+        day = stamps.rows["time"] // DAY + GPS_ERA
+        early = (self.period.first - 1 <= day) & (day <= self.period.last + 1)
+        stamps.rows["time"][early] += GPS_ERA * DAY
+        return replace(stamps, rolled_over=int(early.sum()))
+
+    def _stamps(self, columns: list[Column]) -> Stamps:
+        dates, in_header = columns[0], _offset_in(columns[0].name)
+        fixed_order = in_header is not None and key(dates.name).startswith(LAYOUT.month_first)
+        moments = read_moments(dates, self.order or ("month-first" if fixed_order else None))
+        clock, offset = moments.clock, moments.offset
+        for column in columns[1:]:
+            if (told := column.cells != "").any():
+                clock[told], ahead = read_clock(column[told])
+                offset[told] = np.where(np.isnan(ahead), offset[told], ahead)
+        if not np.nan_to_num(clock).any():  # A spreadsheet gives bare dates the time 00:00.
+            clock[np.isnan(offset)] = np.nan
+
+        timed, in_cell = np.isfinite(clock), np.isfinite(offset)
+        rows = np.zeros(len(dates), STAMP)
+        rows["time"] = moments.first * float(DAY) + np.nan_to_num(clock) - np.nan_to_num(offset)
+        rows["time"] = np.where(moments.first == NO_DAY, np.nan, rows["time"].round(3))
+        rows["ahead"] = np.where(in_cell, 0, np.nan if in_header is None else in_header)
+        rows["ahead"][~timed] = np.nan
+        rows["days"] = np.where(timed, 0, moments.last - moments.first + 1)
+        stated = [in_header, *offset[in_cell][:1].tolist()]
+        return Stamps(rows, next((ahead for ahead in stated if ahead), None))
+
+
+def undated(file: str) -> InputError:
+    return InputError(
+        f"{file} has positions with no time or date. Date them with --period 2026-03-14, or "
+        "name a column of dates with --date.",
+        "period",
+    )
+
+
+def _offset_in(header: str) -> float | None:
+    if not (match := re.search(r"(?:gmt|utc)([-+])(\d\d?):?(\d*)", header.lower())):
+        return None
+    return int(match[1] + "1") * (int(match[2]) * 3600 + int(match[3] or 0) * 60)

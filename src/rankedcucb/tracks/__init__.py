@@ -1,0 +1,1 @@
+"""From GPS fixes to the ground that was covered. It works on arrays of `points.POINT`."""

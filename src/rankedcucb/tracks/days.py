@@ -1,0 +1,85 @@
+"""Cutting tracks into pieces that can be judged alone: at breaks in recording, and at midnight.
+
+A day's effort then rests on that day's fixes only, so an import disturbs no other day.
+"""
+
+import numpy as np
+
+from ..compiled import compiled
+from .points import GPS_ERROR, KMH, bounds, cut, joined
+
+DAY = 86_400
+BREAK = 3 * 3_600  # seconds. So long a silence is a break, if it is also
+UNUSUAL = 10  # times as long as the steps on each side of it.
+MOMENT = 120.0  # seconds, within which any track's next fix may be due
+SLOWEST_CLOCK = 1_800.0  # seconds between fixes, past which two teams might meet that by chance
+WALK = 4 * KMH
+
+
+def cut_at_breaks(points: np.ndarray) -> None:
+    """Nobody knows which way a unit went while it was switched off."""
+    took = np.diff(points["t"]) * joined(points)
+    beside = np.maximum(np.r_[0, took[:-1]], np.r_[took[1:], 0])[: len(took)]
+    cut(points, (took > DAY) | ((took > BREAK) & (beside > 0) & (took > UNUSUAL * beside)))
+
+
+def by_day(points: np.ndarray, midnights: np.ndarray) -> np.ndarray:
+    """A track for each day. A step across midnight is in both days, and each counts its part.
+
+    `day` becomes the position in `midnights` of the one at which the day starts.
+    """
+    day = np.searchsorted(midnights, points["t"], "right") - 1
+    (late,) = (joined(points) & (np.diff(day) != 0)).nonzero()
+    at = (late + 1).repeat(2)
+    points = points.take(np.insert(np.arange(len(points)), at, np.c_[late + 1, late].ravel()))
+    points["day"] = np.insert(day, at, np.c_[day[late], day[late + 1]].ravel())
+    cut(points, np.diff(points["day"]) != 0)
+    return points
+
+
+def missing_steps(points: np.ndarray, midnights: np.ndarray) -> np.ndarray:
+    """The steps that were lost where a track was cut into files, each as a track of its own.
+
+    One track continues another if it starts when and where the other's next fix was due.
+    """
+    edges = bounds(points)
+    several = np.diff(edges) > 1
+    starts, ends = edges[:-1][several], edges[1:][several] - 1
+    starts = starts[points["t"][starts] >= midnights[points["day"][starts]]]
+    ends = ends[points["t"][ends] < midnights[points["day"][ends] + 1]]
+    starts = starts[np.argsort(points["t"][starts], kind="stable")]
+    ends = ends[np.lexsort((points["x"][ends], points["t"][ends]))]
+    soonest = np.searchsorted(points["t"][starts], points["t"][ends], "right")
+    follower = _followers(points, ends, starts, soonest)
+    steps = points[np.c_[ends, follower][follower >= 0].ravel()]
+    steps["track"] = np.arange(len(steps)) // 2
+    return by_day(steps, midnights)
+
+
+@compiled
+def _followers(
+    points: np.ndarray, ends: np.ndarray, starts: np.ndarray, soonest: np.ndarray
+) -> np.ndarray:
+    """For each end, the nearest start that continues it, or -1. Each start serves once."""
+    follower, taken = np.full(len(ends), -1), np.zeros(len(starts), np.bool_)
+    for e in range(len(ends)):
+        end, best, nearest = ends[e], -1, np.inf
+        for s in range(soonest[e], len(starts)):
+            metres, took = _step(points, end, starts[s])
+            if took > SLOWEST_CLOCK:
+                break
+            metres_before, before = _step(points, end - 1, end)
+            metres_after, after = _step(points, starts[s], starts[s] + 1)
+            due = took <= MOMENT or max(abs(before - took), abs(after - took)) <= 0.1 * took
+            pace = max(WALK, metres_before / max(before, 1.0), metres_after / max(after, 1.0))
+            if due and not taken[s] and metres < min(nearest, 1.5 * pace * took + GPS_ERROR):
+                best, nearest = s, metres
+        if best >= 0:
+            follower[e], taken[best] = starts[best], True
+    return follower
+
+
+@compiled
+def _step(points: np.ndarray, a: int, b: int) -> tuple[float, float]:
+    """Metres and seconds."""
+    return np.hypot(points[b].x - points[a].x, points[b].y - points[a].y), points[b].t - points[a].t

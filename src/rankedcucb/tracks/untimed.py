@@ -1,0 +1,52 @@
+"""Knowing a track again when it has no times: by its very positions, on the same dates.
+
+To be near is not enough, as a month may hold many walks along one trail.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+LEAST_RUN = 3  # positions in a row. Fewer may be shared by chance.
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    xy: np.ndarray
+    first: int
+    last: int
+    rounding: float
+    """Metres by which its file's decimals may have moved a position."""
+
+    @cached_property
+    def tree(self) -> Any:
+        from scipy.spatial import KDTree
+
+        return KDTree(self.xy)
+
+
+def repeated_steps(lines: list[Line], timed: list[Line]) -> list[np.ndarray]:
+    """For each of `lines`: which of its steps a timed track has too, or a fuller line."""
+    order = sorted(
+        range(len(lines)),
+        key=lambda k: (-len(lines[k].xy), lines[k].rounding, lines[k].first, lines[k].xy.sum()),
+    )
+    ranked = timed + [lines[k] for k in order]
+    low = np.array([[line.first, *(line.xy.min(axis=0) - line.rounding)] for line in ranked])
+    high = np.array([[line.last, *(line.xy.max(axis=0) + line.rounding)] for line in ranked])
+    repeated = [np.zeros(len(line.xy) - 1, bool) for line in lines]
+    for rank, k in enumerate(order, len(timed)):
+        near = ((low[:rank] <= high[rank]) & (low[rank] <= high[:rank])).all(axis=1)
+        for other in np.flatnonzero(near):
+            repeated[k] |= _shared_steps(lines[k], ranked[other])
+    return repeated
+
+
+def _shared_steps(line: Line, other: Line) -> np.ndarray:
+    reach = max(line.rounding, other.rounding)
+    shared = np.isfinite(other.tree.query(line.xy, p=np.inf, distance_upper_bound=reach)[0])
+    run = (~shared).cumsum()
+    shared &= np.bincount(run, shared)[run] >= min(LEAST_RUN, len(shared))
+    return shared[:-1] & shared[1:]
