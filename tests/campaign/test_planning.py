@@ -55,7 +55,7 @@ def test_an_issued_plan_is_written_again_unchanged_until_it_is_replaced(campaign
     assert again.read_bytes() == first.read_bytes()
     assert "replaces the plan for 2025-03" in campaign.issue(campaign.plan(), again)[-1]
     assert sum(campaign.issued().columns["effort"]) == 3
-    with pytest.raises(rc.InputError, match='No plan was issued for 2025-01.*"2025-03"'):
+    with pytest.raises(rc.InputError, match=r'No plan was issued for 2025-01.*"2025-03"'):
         campaign.issued("2025-01")
 
 
@@ -224,3 +224,14 @@ def test_any_plan_is_scored_with_the_rules_it_breaks(campaign, write, tmp_path):
     campaign.plan(out=tmp_path / "plan.csv")
     same = campaign.score(tmp_path / "plan.csv")[0]
     assert not same.broken and np.allclose(same.score.benefit, ours.score.benefit)
+
+
+def test_visits_that_were_drawn_by_lot_are_labelled_although_they_grow(tmp_path, write):
+    rows = "".join(f"c{k},{1 + k}\n" for k in range(60))
+    park = rc.Campaign.create(
+        tmp_path / "c", write("c.csv", "id,tiger\n" + rows), rank="tiger", budget=120, seed=0
+    )
+    plan, without = (park.plan(access_cost=5, roam=share) for share in ("20%", 0))
+    only_by_lot = (plan.effort > 0) & (without.effort == 0)
+    assert (plan.effort[only_by_lot] > 1).any()
+    assert set(plan.reasons[only_by_lot]) == {"roaming"}

@@ -97,7 +97,7 @@ def test_a_log_may_have_several_kinds_and_they_may_come_one_at_a_time(empty, wri
 def test_a_column_under_a_new_name_is_not_counted_as_a_new_kind(empty, write):
     rows = "date,id,km,{}\n2025-01-04,A,2,1"
     empty.record(write("a.csv", rows.format("snares")))
-    with pytest.raises(rc.InputError, match='"snares".*"traps" instead'):
+    with pytest.raises(rc.InputError, match=r'"snares".*"traps" instead'):
         empty.record(write("b.csv", rows.format("traps")), finds="traps")
     empty.record(write("c.csv", rows.format("found")))
     assert totals(empty) == (2, 1)
@@ -143,7 +143,7 @@ def test_an_id_with_log_rows_cannot_be_moved_even_by_way_of_retiring(tmp_path, w
     campaign.record(write("log.csv", HEAD + "2025-01-04,A,1,1"))
     campaign.set(places("A,2,30.0001,1", b_moved))
     campaign.set(places(b))
-    with pytest.raises(rc.InputError, match='move 1 location.*"A"'):
+    with pytest.raises(rc.InputError, match=r'move 1 location.*"A"'):
         campaign.set(places(a_moved, b))
     assert campaign.set(places(a_moved, b), same_places=True).changed
 

@@ -88,7 +88,7 @@ class Plan:
             "ruled out": (levels == 0) & ruled_out,
             "better elsewhere": levels == 0,
             "required": levels == rules.low,
-            "roaming": levels == planner.rules.low,
+            "roaming": self._roams(),
             "policy": np.full(len(levels), self.settings.policy in ("even", "random")),
             "groups": (2 * planner.reward_only.levels <= levels)
             & (self.weights > self.weights.mean()),
@@ -97,6 +97,16 @@ class Plan:
             "similar places": np.full(len(levels), informed),
         }
         return np.select(list(tests.values()), list(tests), "little known")
+
+    def _roams(self) -> np.ndarray:
+        """Drawn by lot, and with little reason besides. Once the way is paid, a visit may grow."""
+        planner, rules = self.planner, self.problem.rules
+        drawn, grown = planner.rules.low > rules.low, self.levels > planner.rules.low
+        if not (drawn & grown).any():
+            return drawn
+        without_lot = Planner(self.problem, planner.curves, lambda: planner.expected, rules)
+        unprompted = without_lot.unpromised(self.weights[:, None] * planner.curves)
+        return drawn & (~grown | (unprompted == 0))
 
     @cached_property
     def notes(self) -> list[str]:
