@@ -98,3 +98,17 @@ def test_own_policy_and_scenario_need_no_registration(tmp_path):
     assert results.summary[0]["policy"] == "First"
     assert results.summary[0]["total_regret"] == pytest.approx(5)
     assert (tmp_path / "frontier.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("rule", [{"max_sites": 1}, {"access_cost": 1}, {"floors": {"a": 0.5}}])
+def test_runs_under_other_rules_are_not_resumed(tmp_path, rule):
+    def sweep(**rules):
+        def pair(rng):
+            problem = rc.Problem([[1], [2]], groups=["a"], budget=2, max_effort=1, **rules)
+            return rc.World(problem, [[0, 0.2], [0, 0.7]])
+
+        rc.sweep(["even"], pair, out=tmp_path, seeds=1, rounds=2, figures=False)
+
+    sweep()
+    with pytest.raises(rc.InputError, match="differs"):
+        sweep(**rule)

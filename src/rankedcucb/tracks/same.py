@@ -80,6 +80,8 @@ def _pairs(
                 votes = _agreement(track, points[edges[other] : edges[other + 1]])
                 if votes > most or (votes == most > 0 and paired[best]):
                     best, most = other, votes
+                if votes and correction[other] > correction[k]:
+                    break  # Merged with another copy first, its errors would escape the correction.
         if best >= 0 and not paired[best]:
             own = fate[edges[k] : edges[k + 1]]
             _follow(track, points[edges[best] : edges[best + 1]], correction[best], own)

@@ -1,0 +1,65 @@
+"""Each event counts once, and no two are taken for one."""
+
+import pytest
+
+import rankedcucb as rc
+
+HEAD = "type,time,lon,lat"
+SNARE = "Snare,2025-03-10 09:15:20,30.004321,0.005432"
+
+
+@pytest.fixture
+def record(park, write):
+    def record(*rows, head=HEAD, **options):
+        path = write("e.csv", "\n".join([head, *rows]))
+        park.record_tracks(events=path, **{"match": "all"} | options)
+        return park.status()["finds_by_kind"]
+
+    return record
+
+
+def test_kinds_at_one_waypoint_may_come_in_files_of_their_own(record):
+    record(SNARE)
+    assert record(SNARE.replace("Snare", "Camp")) == {"camp": 1, "snare": 1}
+
+
+@pytest.mark.parametrize(
+    "again", ["Snare,2025-03-10 09:15,30.0043,0.0054", "snares,2025-03-10,30.004321,0.005432",
+              "Snare,2025-03-10T07:15:20Z,30.00432,0.00543"],
+)  # fmt: skip
+def test_a_rounded_copy_is_the_same_event(record, again):
+    record(SNARE)
+    assert sum(record(again).values()) == 1
+
+
+def test_equal_rows_are_so_many_events_unless_only_a_person_differs(park, record):
+    assert record(SNARE, SNARE) == {"snare": 2}
+    assert record(SNARE, SNARE, SNARE) == {"snare": 3}
+    camp = SNARE.replace("Snare", "Camp")
+    rows = [f"{camp},{name}" for name in ("SECRET 1", "SECRET 2") for _ in range(2)]
+    assert record(*rows, head=f"{HEAD},Observer")["camp"] == 2
+    assert b"SECRET" not in park.path.read_bytes()
+
+
+def test_ids_tell_reports_apart_and_follow_one_that_is_corrected(park, record):
+    head = f"{HEAD},report id"
+    record(f"{SNARE},1", head=head)
+    assert record(f"{SNARE},2", head=head) == {"snare": 2}
+    moved = "Camp,2025-03-11 10:00,30.015,0.005,2"
+    with pytest.raises(rc.InputError, match=r'id "2".*--replace'):
+        record(moved, head=head)
+    assert record(moved, head=head, replace=True) == {"camp": 1, "snare": 1}
+    park.withdraw(3)
+    assert park.status()["finds_by_kind"] == {"snare": 2}
+
+
+def test_a_kind_may_be_missing_from_some_of_the_files(park, write):
+    files = [write(f"{k}.csv", f"{HEAD}\n{SNARE.replace('Snare', k)}") for k in ("Dung", "Snare")]
+    park.record_tracks(events=files, match="snare")
+    assert park.status()["finds_by_kind"] == {"snare": 1}
+
+
+def test_an_event_outside_the_park_counts_once_the_map_takes_it_in(park, record, geojson, box):
+    assert record(SNARE, SNARE.replace("30.004", "30.034")) == {"snare": 1}
+    park.set(geojson("wide.geojson", (box(30, 0, 0.05), {"id": "all", "tiger": 1})))
+    assert park.status()["finds_by_kind"] == {"snare": 2}
