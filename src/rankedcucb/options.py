@@ -75,8 +75,8 @@ def by_field(options: type, given: Mapping[str, Any], noun: str) -> dict[str, An
     """What was given, under its field names. None is passed over, and unknown names refused."""
     known = declared(options)
     names = {name: name for name in known} | {o.spelt: name for name, o in known.items() if o.spelt}
-    for name in sorted(given.keys() - names.keys()):
-        raise InputError(f'"{name}" is not {noun}. They are {examples(known, 40)}.')
+    if unknown := given.keys() - names.keys():
+        raise InputError(f'"{min(unknown)}" is not {noun}. They are {examples(known, 40)}.')
     return {names[name]: value for name, value in given.items() if value is not None}
 
 

@@ -79,6 +79,22 @@ def test_tracks_and_events_behind_format_1_totals_never_count_again(fixtures, wr
     )
 
 
+def test_what_a_correction_drops_of_format_1_totals_can_be_recorded_again(
+    fixtures, write, tmp_path
+):
+    campaign = rc.Campaign(shutil.copy(fixtures / "format-1-history.sqlite", tmp_path))
+    before, tracks = totals(campaign), fixtures / "format-1-history-tracks.csv"
+    events = fixtures / "format-1-history-events.csv"
+    parts = (
+        write(f.name, "\n".join(f.read_text().splitlines()[:n]))
+        for f, n in ((tracks, 6), (events, 2))
+    )
+    campaign.record_tracks(*parts, replace=True)
+    assert totals(campaign) < before
+    campaign.record_tracks(tracks, events)
+    assert totals(campaign) == pytest.approx(before, abs=0.01)
+
+
 def test_restore_is_the_exact_inverse_of_export(format_1, fixtures, write, tmp_path):
     campaign = rc.Campaign(format_1)
     walk = (fixtures / "format-1-track.csv").read_text().replace("02-10", "03-10")

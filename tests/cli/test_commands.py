@@ -35,7 +35,7 @@ def test_set_undo_tradeoff_score_and_backtest(run, campaign, write):
 def test_imports_withdraw_restore_and_an_issued_plan_again(run, campaign, tmp_path):
     path, out, copy = campaign.path, tmp_path / "plan.csv", tmp_path / "copy"
     assert [held["number"] for held in json.loads(run("imports", path, "--json").out)] == [1]
-    assert "log.csv  2025-01-04 to 2025-02-14  6 rows" in run("imports", path).out
+    assert "log.csv  2025-01-04 to 2025-02-14  rows: 6" in run("imports", path).out
     assert "No plan has been issued" in run("plan", path, "--issued").err
     run("plan", path, "--out", out)
     assert "effort -13, finds -6" in run("withdraw", path, 1).out

@@ -99,7 +99,7 @@ def test_correcting_one_teams_day_leaves_anothers(record):
     wrong = walk()
     wrong[25:36, 2] += 150 * np.sin(np.linspace(0, np.pi, 11))
     assert record(lines(wrong), lines(walk(north=900), "b")) > 3.7
-    record(lines(walk()[:-1], "c"))
+    record(lines(walk()[:20], "c"))
     record(lines(wrong, "d"))
     assert record(lines(walk()), replace=True) == about(3.6)
 
@@ -171,3 +171,72 @@ def test_a_log_may_take_the_place_of_tracks_until_it_is_withdrawn(park, record, 
     assert park.status()["total_effort"] == 5
     park.withdraw(2)
     assert park.status()["total_effort"] == about(0.9)
+
+
+def test_a_correction_replaces_its_earlier_version_however_much_has_changed(record):
+    wrong = walk()
+    wrong[30:, 2] += np.arange(31) * 20
+    record(lines(wrong), lines(walk(start=7_200), "b"))
+    assert record(lines(walk()[:-1]), lines(walk(start=7_200), "b"), replace=True) == about(3.57)
+
+
+def test_a_correction_leaves_the_walk_of_a_team_that_rode_along(record):
+    ride = walk(1_500, 10, kmh=18)
+    ours, theirs = (
+        np.r_[ride, ride[-1] + np.c_[np.arange(30, 301, 30)] * [1, 0, way]] for way in (1, -1)
+    )
+    both = record(lines(ours), lines(theirs, "b"))
+    assert both > 2 and record(lines(theirs, "b"), replace=True) == about(both)
+
+
+@pytest.mark.parametrize(("apart", "later"), [((30, 0), 0), ((60, 0), 15), ((0, 40), 7)])
+def test_two_devices_on_one_patrol_under_one_name_do_not_zigzag(record, apart, later):
+    mixed = sorted(lines(walk()) + lines(walk() + np.array([later, *apart])))
+    assert record(mixed) == about(1.85, 0.1)
+
+
+def test_a_file_that_is_read_again_by_another_clock_is_refused(record):
+    record(lines(walk()))
+    with pytest.raises(rc.InputError, match="withdraw 1 first"):
+        record(lines(walk()), timezone="UTC", replace=True)
+
+
+def test_the_files_own_clock_is_kept_and_a_zone_that_it_taught_goes_with_it(park, record):
+    park.set(timezone="none")
+    record(lines(walk()), timezone="UTC")
+    park.set(timezone="UTC+3")
+    assert record(lines(walk(), spelling="%Y-%m-%dT%H:%M:%SZ")) == about(1.8)
+    park.undo()
+    park.withdraw(1)
+    assert park.status()["settings"]["timezone"] is None
+
+
+@pytest.mark.parametrize("limits", [(0.5, 5), (5, 0.5)])
+def test_the_wider_of_two_limits_holds_in_either_order(record, limits):
+    rows = lines(np.delete(walk(), np.s_[20:40], axis=0))
+    record(rows, max_gap=limits[0])
+    assert record(rows, max_gap=limits[1]) == about(1.8)
+
+
+def test_a_line_dated_by_its_month_does_not_displace_those_dated_by_day(record):
+    for day in ("2025-03-05", "2025-03-06"):
+        record(lines(walk(), spelling=day))
+    assert record(lines(walk(), spelling="2025-03")) == about(3.6)
+
+
+def test_withdrawing_the_first_of_two_corrections_leaves_the_second_in_force(park, record, write):
+    record(lines(walk(900)))
+    for km in (4, 5):
+        park.record(write("log.csv", f"date,id,km,found\n2025-03-10,W0,{km},0"), replace=True)
+    park.withdraw(2)
+    assert park.status()["total_effort"] == 5
+    for metres in (900, 930):
+        record(lines(walk(metres)), replace=True)
+    park.withdraw(4)
+    assert park.status()["total_effort"] == about(0.93)
+
+
+def test_one_walk_does_not_replace_a_months_total(park, record, write):
+    park.record(write("log.csv", "date,id,km,found\n2025-03,W0,100,11"))
+    with pytest.raises(rc.InputError, match="would drop 100 of its effort"):
+        record(lines(walk()), replace=True)

@@ -63,3 +63,42 @@ def test_an_event_outside_the_park_counts_once_the_map_takes_it_in(park, record,
     assert record(SNARE, SNARE.replace("30.004", "30.034")) == {"snare": 1}
     park.set(geojson("wide.geojson", (box(30, 0, 0.05), {"id": "all", "tiger": 1})))
     assert park.status()["finds_by_kind"] == {"snare": 2}
+
+
+@pytest.mark.parametrize(
+    ("column", "kinds"),
+    [("type", ("Elephant", "Elephant carcass")), ("observation", ("wire snare", "poacher camp"))],
+)
+def test_kinds_that_are_alike_or_typed_freely_stay_apart(record, column, kinds):
+    for kind in kinds:
+        found = record(SNARE.replace("Snare", kind), head=HEAD.replace("type", column))
+    assert found == {kind.lower(): 1 for kind in kinds}
+
+
+def test_free_text_beside_a_kind_is_neither_stored_nor_shown(park, record):
+    rows = [f"{SNARE},Secret", f"{SNARE.replace('Snare', 'Camp')},seen with Secret Name"]
+    with pytest.raises(rc.InputError, match=r'"Snare", "Camp"\.$'):
+        record(*rows, head=f"{HEAD},observation", match=None)
+    assert record(*rows, head=f"{HEAD},observation") == {"camp": 1, "snare": 1}
+
+
+def test_events_and_logs_replace_only_their_own_kinds(park, record, write):
+    head = "date,id,km,snares,camps\n"
+    park.record(write("log.csv", head + "2025-03-10,W0,5,4,3"), finds="snares,camps")
+    assert record(SNARE, replace=True) == {"camps": 3, "snare": 1}
+    park.record(write("log.csv", head + "2025-03-10,W0,5,4,2"), finds="camps", replace=True)
+    assert park.status()["finds_by_kind"] == {"camps": 2, "snare": 1}
+    assert park.status()["total_effort"] == 5
+
+
+def test_a_log_of_effort_alone_goes_with_events_in_either_order(park, record, write):
+    record(SNARE)
+    park.record(write("log.csv", "date,id,km\n2025-03-10,W0,5"), no_finds=True)
+    assert record(SNARE.replace("09:15", "11:15")) == {"snare": 2}
+    assert park.status()["finds_without_effort"] == 0
+
+
+def test_an_export_with_no_events_needs_no_finds(record):
+    with pytest.raises(rc.InputError, match="--no-finds"):
+        record()
+    assert record(no_finds=True) == {}

@@ -198,7 +198,9 @@ class Play:
         self.took(self.record([], events, replace=differs), Facts(events=events))
 
     def correct_a_track(self):
-        patrol = self.pick(self.patrols)
+        """Beside a true copy, a wrong one could as well be another team's."""
+        whole = [facts.fixes for facts in self.imports.values()]
+        patrol = min(self.patrols, key=lambda p: sum(fixes.count(p[0]) for fixes in whole))
         bend = 0.002 * np.sin(np.linspace(0, np.pi, 10))
         wrong = [f.but(lat=f.lat + d) for f, d in zip(patrol, np.pad(bend, 25), strict=True)]
         self.took(self.record([wrong]), Facts(patrol))

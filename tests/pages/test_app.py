@@ -98,7 +98,7 @@ def test_tracks_onto_an_uploaded_map(page, link, write):
     expect(page.locator("[name=track] option")).to_have_count(5)
     page.click("#from-tracks .check")
     expect(page.locator("label:has([name=no_finds]) + .error")).to_be_visible()
-    page.check("[name=no_finds]")
+    page.check("#from-tracks [name=no_finds]")
     page.click("#from-tracks .check")
     page.click("#from-tracks .confirm")
     expect(page.locator("#message")).to_contain_text("1.11 km used")

@@ -118,15 +118,17 @@ class Campaign:
         with writing(self.path) as store:
             return changes.withdraw(store, readers.count("number", number))
 
-    def mark(self, location: str, rule: str) -> Receipt:
+    def set_rule(self, location: str, rule: str) -> Receipt:
         """Make one location "closed", "require" a visit there, or leave it "open" to the plan."""
         choice("rule", rule, ("closed", "require", "open"))
         settings = self.status()["settings"]
-        closed, require = (
-            [other for other in settings[name] if other != location] + [location] * (name == rule)
+        lists: dict[str, Any] = {
+            name: [other for other in settings[name] if other != location]
             for name in ("closed", "require")
-        )
-        return self.set(closed=closed, require=require)
+        }
+        if rule != "open":
+            lists[rule].append(location)
+        return self.set(**lists)
 
     def undo(self) -> Receipt:
         """Take back the last `record`, `withdraw` or `set`."""
@@ -202,8 +204,8 @@ class Campaign:
         from .planning.compare import last_period, scored
 
         dialect, park = Dialect.taken_from(options), self.fits().state.park
-        for name in options:
-            raise InputError(f'"{name}" is not an option of score.')
+        if options:
+            raise InputError(f'"{min(options)}" is not an option of score.')
         theirs = read_efforts(
             Path(plan),
             park.ids,

@@ -5,14 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, examples, plural
+from ..files.units import same_unit
 from ..options import typed
 from .importing.dates import check_periods
 from .importing.locations import ParkFiles, read_park
 from .importing.moves import refuse_moves
 from .importing.receipt import Receipt, difference, files_of
-from .importing.units import check_new_unit, holds_effort
+from .importing.units import check_new_unit
 from .settings import Settings
-from .storage.imports import all_imports, standing_imports
+from .storage.imports import Import, all_imports, standing_imports
 from .storage.inputs import source_part
 from .storage.state import State
 from .storage.store import Store
@@ -59,6 +60,11 @@ def change_settings(
         done.append(f"locations ({len(added):,} added, {len(retired):,} retired)")
         if retired:
             notes.append(f"Retired, with their history kept: {examples(retired)}.")
+        if lifted := [name for name in settings.closed + settings.require if name in retired]:
+            notes.append(
+                f"The rules that closed or required {examples(lifted)} go with them. Set them "
+                "again for the locations that are there now."
+            )
     if not done:
         return Receipt("Nothing changed: the campaign is already set that way.", notes, False)
 
@@ -86,13 +92,25 @@ def withdraw(store: Store, number: int) -> Receipt:
     state = replace(before, totals=derive.after_change(before, imports, gone))
     check_periods(state.records, state.settings.calendar)
     notes = ["What other imports hold too still counts. The command undo brings this one back."]
-    if gone.taught_unit and not holds_effort(state, imports):
-        state = replace(state, settings=replace(state.settings, unit=None))
-        notes.append(f"The campaign's unit, {gone.unit}, came from it, and is forgotten.")
+    for name in _no_longer_taught(state.settings, all_imports(store), imports):
+        notes.append(f"{name}: none (was {getattr(state.settings, name)}, learned from a file)")
+        state = replace(state, settings=state.settings.changed({name: "none"}))
     change = difference(store.latest().totals, state.figures)
     summary = f"Withdrew import {number} ({files_of(gone)}): {change}"
     state.save(store, before, "withdraw", summary, {"withdrawn": str(number).encode()})
     return Receipt(f"{summary}.", notes)
+
+
+def _no_longer_taught(settings: Settings, every: list[Import], standing: list[Import]) -> list[str]:
+    """The settings that were learned from an import, and that none which stands rests on."""
+    names = []
+    taught = any(same_unit(str(h.unit), settings.unit or "") for h in every if h.taught_unit)
+    if taught and not any(held.unit for held in standing):
+        names.append("unit")
+    zones = {held.taught_zone for held in every if held.taught_zone}
+    if settings.timezone in zones and all(held.has("log") for held in standing):
+        names.append("timezone")
+    return names
 
 
 def undo(store: Store) -> Receipt:

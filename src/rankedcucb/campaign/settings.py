@@ -216,7 +216,8 @@ class Settings:
 
     def for_one_plan(self, changes: Mapping[str, Any]) -> "Settings":
         given = by_field(Settings, changes, "a setting")
-        for name in given.keys() - declared(Settings, "plan").keys():
+        if lasting := given.keys() - declared(Settings, "plan").keys():
+            name = min(lasting)
             raise InputError(f"{name} cannot be given for one plan. Change it with set.", name)
         plan = self.changed(given)
         # Closing one more place must not open the others. Only "none" lifts what is stored.

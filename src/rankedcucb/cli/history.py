@@ -23,7 +23,7 @@ def imports(campaign: Path, /, *, json: bool = False) -> None:
         return show.say("The campaign has no imports. The command record makes one.")
     rows = []
     for held in listed:
-        sizes = [f"{held[name]:,} {name}" for name in ("rows", "fixes", "events") if held[name]]
+        sizes = [f"{name}: {held[name]:,}" for name in ("rows", "fixes", "events") if held[name]]
         first, *others = held["files"]
         rows.append(
             [

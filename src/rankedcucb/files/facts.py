@@ -43,6 +43,11 @@ def kinds_of(log: np.ndarray) -> list[str]:
     return [name for name in log.dtype.names or () if name.startswith(ANY_KIND)]
 
 
+def kind_in(field: str) -> str:
+    """The kind that a log's field of finds is for, or "" if it names none."""
+    return field.partition(":")[2]
+
+
 def all_finds(log: np.ndarray) -> np.ndarray:
     """Each row's finds, of all kinds together."""
     total, *others = (log[kind] for kind in kinds_of(log))

@@ -37,6 +37,8 @@ class LogColumns:
     date: str | None = None
     period: str | None = None
     skip_unknown: bool = False
+    no_finds: bool = False
+    """It gives effort alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ def read_log(
     table = Table.read(path, (*named, *ID_NAMES, *EFFORT_NAMES, *FINDS_NAMES, *DATE_NAMES), dialect)
     location = _location_column(table, given.location, id_name)
     effort = table.need(given.effort, EFFORT_NAMES, "effort")
-    finds, when = _finds_columns(table, given.finds), _date_columns(table, given)
+    finds, when = _finds_columns(table, given), _date_columns(table, given)
     if len({location, effort, *finds.values()}) < 2 + len(finds):
         raise InputError("Location, effort and finds must be different columns.", "finds")
 
@@ -75,7 +77,7 @@ def read_log(
         table.notes.append(_left_out(columns[location], where < 0, given.skip_unknown))
         columns = {name: column[where >= 0] for name, column in columns.items()}
 
-    rows = log_rows(len(columns[location]), finds)
+    rows = log_rows(len(columns[location]), finds or [ANY_KIND])
     rows["location"] = where[where >= 0]
     rows["effort"], stated = read_effort(columns[effort], unit)
     for kind, name in finds.items():
@@ -119,8 +121,13 @@ def read_finds(column: Column) -> np.ndarray:
     return finds
 
 
-def _finds_columns(table: Table, named: str | None) -> dict[str, str]:
+def _finds_columns(table: Table, given: LogColumns) -> dict[str, str]:
     """Each kind's field, and its column."""
+    named = given.finds
+    if given.no_finds:
+        if named or table.matching(FINDS_NAMES):
+            raise InputError(f"{table.file} has finds, so leave out --no-finds.", "no_finds")
+        return {}
     texts = [text for text in (named or "").split(",") if text.strip()]
     if len(texts) < 2 or table.matching([str(named)]):
         names = [table.need(named, FINDS_NAMES, "finds")]

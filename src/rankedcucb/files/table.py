@@ -24,6 +24,10 @@ _UNIT = re.compile(
 )
 
 
+class NoRows(InputError):
+    """A table is only a header."""
+
+
 class Table(Header):
     """A header, and the rows under it."""
 
@@ -109,7 +113,7 @@ class Table(Header):
                         parts[name].append(np.array(waiting[name], TEXT))
                         waiting[name].clear()
         if not numbers:
-            raise InputError(f"{self.file} has a header, but no rows under it.")
+            raise NoRows(f"{self.file} has a header, but no rows under it.")
 
         for name in where:
             parts[name].append(np.array(waiting[name], TEXT))

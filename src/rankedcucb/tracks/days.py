@@ -6,14 +6,12 @@ A day's effort then rests on that day's fixes only, so an import disturbs no oth
 import numpy as np
 
 from ..compiled import compiled
-from .points import GPS_ERROR, KMH, bounds, cut, joined
+from .points import DAY, GPS_ERROR, WALK, bounds, cut, joined
 
-DAY = 86_400
 BREAK = 3 * 3_600  # seconds. So long a silence is a break, if it is also
 UNUSUAL = 10  # times as long as the steps on each side of it.
 MOMENT = 120.0  # seconds, within which any track's next fix may be due
 SLOWEST_CLOCK = 1_800.0  # seconds between fixes, past which two teams might meet that by chance
-WALK = 4 * KMH
 
 
 def cut_at_breaks(points: np.ndarray) -> None:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiled import compiled
-from .points import bounds, by_time, cut, joined, lengths
+from .points import DAY, bounds, by_time, cut, joined, lengths
 
-DAY = 86_400
 WILD_CLOCK = 365 * DAY  # from the rest of its track
 COLD_START = 5  # fixes that a unit may take before it knows the date
 DETOUR = 1.2  # A path this many times as long as another is no mere effect of GPS error.

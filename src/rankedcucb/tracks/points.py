@@ -18,6 +18,10 @@ POINT = np.dtype(
     align=True,
 )
 KMH = 1 / 3.6  # in metres a second
+DAY = 86_400  # seconds
+WALK = 4 * KMH
+BRISK = 7 * KMH  # A slower step could have been walked.
+PROMPT = 120.0  # seconds. A longer step may hide a real errand.
 GPS_ERROR = 40.0  # metres between two handhelds that are carried together, under trees
 METRES_A_DEGREE = 111_200.0
 

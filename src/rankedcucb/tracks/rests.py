@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ..compiled import compiled
-from .points import KMH, bounds
+from .points import BRISK, KMH, PROMPT, bounds
 
 JITTER = 12.0  # metres from their mean, within which fixes are one place, if nothing shows better
 LEAST_JITTER, MOST_JITTER = 4.0, 30.0
@@ -20,11 +20,15 @@ SURE_REST = 1_200.0  # seconds. A shorter stay that keeps moving one way is a sl
 PATIENCE = 180.0  # seconds for which a resting fix may stray, to three times as far, and come back
 STRAYING = 0.3  # of a stay's time. With more, the walk goes round and round.
 PAUSE = 120.0  # seconds, from which a place has a time of arrival and a time of leaving
+WINDOW, TURNS = 12, 6  # So many turns back in so many steps are a zigzag.
+WIDEST_ZIGZAG = 200.0  # metres
+PASSES = 2  # of smoothing. One is enough only if two devices take strict turns.
 AMBLE = 2 * KMH  # the pace from the edge of such a place to its middle
 
 
 def steadied(points: np.ndarray) -> np.ndarray:
     """Without jitter and without rests. Tracks are numbered from 0."""
+    _smooth_zigzags(points, bounds(points))
     radius = _jitter(points, bounds(points))
     points = _settled(points, radius, 0.0, GLANCE)
     return _settled(points, np.maximum(2 * radius, REST), LEAST_REST, PATIENCE)
@@ -33,6 +37,36 @@ def steadied(points: np.ndarray) -> np.ndarray:
 def without_jitter(points: np.ndarray) -> np.ndarray:
     """For tracks with no times, whose `t` is 0. They are numbered from 0."""
     return _settled(points, np.full(len(bounds(points)), JITTER), 0.0, -1.0)
+
+
+@compiled
+def _smooth_zigzags(points: np.ndarray, edges: np.ndarray) -> None:
+    """Average each fix with its neighbours, where a track turns back again and again, too fast
+    for a walk. That is two devices on one patrol under one name, or one with a very poor signal."""
+    for k in range(len(edges) - 1):
+        track = points[edges[k] : edges[k + 1]]
+        shaky = _zigzags(track)
+        if shaky.any():
+            for values in (track["t"], track["x"], track["y"]):
+                for _ in range(PASSES):
+                    mean = (values[:-2] + 2 * values[1:-1] + values[2:]) / 4
+                    values[1:-1] = np.where(shaky[1:-1], mean, values[1:-1])
+
+
+@compiled
+def _zigzags(track: np.ndarray) -> np.ndarray:
+    shaky = np.zeros(len(track), np.bool_)
+    turns, metres = np.zeros(len(track), np.int64), np.zeros(len(track))  # both are running sums
+    for k in range(1, len(track) - 1):
+        a, b, c = track[k - 1], track[k], track[k + 1]
+        back = (b.x - a.x) * (c.x - b.x) + (b.y - a.y) * (c.y - b.y) < 0
+        step = math.sqrt((b.x - a.x) ** 2 + (b.y - a.y) ** 2)
+        turns[k] = turns[k - 1] + (back and c.t - a.t <= PROMPT and step <= WIDEST_ZIGZAG)
+        metres[k], start = metres[k - 1] + step, max(k - WINDOW, 0)
+        fast = metres[k] - metres[start] > BRISK * (b.t - track[start].t)
+        if fast and turns[k] - turns[start] >= TURNS:
+            shaky[start : k + 2] = True
+    return shaky
 
 
 @compiled

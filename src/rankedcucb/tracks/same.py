@@ -10,31 +10,27 @@ from typing import Any
 import numpy as np
 
 from ..compiled import compiled
-from .points import GPS_ERROR, KMH, bounds, by_time, cut
+from .points import GPS_ERROR, WALK, bounds, by_time, cut
 
 CLOCK_ERROR = 59.5  # seconds. A file may leave the seconds out.
 SPACING = 50.0  # metres between the fixes that are compared, so that a shared camp proves little
 MAJORITY = 2  # Tracks are one if they agree more than this many times as often as they differ.
 PARTED = 100.0  # metres, from which one of them has gone a way of its own, which counts
-WALK = 4 * KMH
 DROPPED, JOINS, ALONE = 0, 1, 2  # what becomes of a fix of the track that does not lead
 
 
-def merged(points: np.ndarray, rounding: np.ndarray, corrects: np.ndarray) -> np.ndarray:
+def merged(points: np.ndarray, corrects: np.ndarray, flaws: np.ndarray) -> np.ndarray:
     """`points` are cut by day. Their `source` counts up in time, and indexes the other two.
 
-    A source that `corrects` leads, and leaves nothing of earlier sources for the time that it
-    covers. Between equals, the finer `rounding` leads.
+    A source that `corrects` leads. Between equally full tracks, that with the least `flaws` does.
+    Each pass merges pairs, and sets aside the days on which there were none.
     """
     finished = []
     while len(points):
-        edges, source = bounds(points), points["source"]
+        edges = bounds(points)
         starts, day = edges[:-1], points["day"][edges[:-1]]
-        correction = np.maximum.reduceat(np.where(corrects[source], source, -1), starts)
-        # The sum settles ties in a way that owes nothing to the order of the imports.
-        keys = np.add.reduceat(points["x"], starts), np.maximum.reduceat(rounding[source], starts)
-        order = np.lexsort((*keys, -np.diff(edges), -correction, day))
-        leader, fate = _pairs(points, edges, order, _boxes(points, starts), correction)
+        order = _precedence(points, edges, corrects, flaws)
+        leader, fate = _pairs(points, edges, order, _boxes(points, starts))
 
         busy = np.isin(points["day"], day[leader >= 0])
         finished.append(points.compress(~busy))
@@ -49,6 +45,23 @@ def merged(points: np.ndarray, rounding: np.ndarray, corrects: np.ndarray) -> np
     return points
 
 
+def agree(one: np.ndarray, other: np.ndarray) -> bool:
+    """Are these two tracks one patrol?"""
+    return _agreement(one, other) > 0
+
+
+def _precedence(
+    points: np.ndarray, edges: np.ndarray, corrects: np.ndarray, flaws: np.ndarray
+) -> np.ndarray:
+    """The tracks by day, and within each day the fittest to lead first."""
+    starts, source = edges[:-1], points["source"]
+    correction = np.maximum.reduceat(np.where(corrects[source], source, -1), starts)
+    flaw = np.maximum.reduceat(flaws[source], starts)
+    # The sum settles ties in a way that owes nothing to the order of the imports.
+    place = np.add.reduceat(points["x"], starts)
+    return np.lexsort((place, flaw, -np.diff(edges), -correction, points["day"][starts]))
+
+
 def _boxes(points: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """(tracks, 2, 3): the least and the most of t, x and y, with room for error."""
     room = np.array([CLOCK_ERROR, GPS_ERROR, GPS_ERROR]) / 2
@@ -61,11 +74,7 @@ def _boxes(points: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 @compiled
 def _pairs(
-    points: np.ndarray,
-    edges: np.ndarray,
-    order: np.ndarray,
-    boxes: np.ndarray,
-    correction: np.ndarray,
+    points: np.ndarray, edges: np.ndarray, order: np.ndarray, boxes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each track's leader, or -1, and each fix's fate. No track is in two pairs."""
     leader, fate = np.full(len(order), -1), np.full(len(points), ALONE, np.int8)
@@ -80,11 +89,9 @@ def _pairs(
                 votes = _agreement(track, points[edges[other] : edges[other + 1]])
                 if votes > most or (votes == most > 0 and paired[best]):
                     best, most = other, votes
-                if votes and correction[other] > correction[k]:
-                    break  # Merged with another copy first, its errors would escape the correction.
         if best >= 0 and not paired[best]:
             own = fate[edges[k] : edges[k + 1]]
-            _follow(track, points[edges[best] : edges[best + 1]], correction[best], own)
+            _follow(track, points[edges[best] : edges[best + 1]], own)
             if own.min() < ALONE:
                 leader[k], paired[k], paired[best] = best, True, True
     return leader, fate
@@ -101,7 +108,7 @@ def _meet(box: np.ndarray, other: np.ndarray) -> bool:
 @compiled
 def _agreement(one: np.ndarray, other: np.ndarray) -> int:
     """How many fixes show that the two are one patrol. 0 if they are not."""
-    agree = differ = unsure = 0
+    close = differ = unsure = 0
     x, y, travelled = np.nan, np.nan, False
     for track, path in ((one, other), (other, one)):
         last = -1
@@ -111,19 +118,19 @@ def _agreement(one: np.ndarray, other: np.ndarray) -> int:
                 continue
             away, leeway, _ = _offset(point, path)
             if away <= GPS_ERROR:
-                x, y = (x, y) if agree else (point.x, point.y)
+                x, y = (x, y) if close else (point.x, point.y)
                 travelled |= math.hypot(point.x - x, point.y - y) > 2 * SPACING
-                agree, last = agree + 1, k
+                close, last = close + 1, k
             elif leeway < np.inf:
                 differ += away > GPS_ERROR + leeway
                 unsure += away <= GPS_ERROR + leeway
                 last = k
     # Two teams with few fixes may agree only in leaving one post at one time.
-    return agree if agree > MAJORITY * differ and (travelled or not unsure) else 0
+    return close if close > MAJORITY * differ and (travelled or not unsure) else 0
 
 
 @compiled
-def _follow(track: np.ndarray, leader: np.ndarray, correction: int, fate: np.ndarray) -> None:
+def _follow(track: np.ndarray, leader: np.ndarray, fate: np.ndarray) -> None:
     """Fill in `fate`. A fix that shows nothing either way goes with the one before it."""
     together, undecided = True, 0
     covered = np.zeros(len(track), np.bool_)
@@ -138,8 +145,7 @@ def _follow(track: np.ndarray, leader: np.ndarray, correction: int, fate: np.nda
         fate[k] = JOINS if together else ALONE
         covered[k] = wait < CLOCK_ERROR and (leeway < np.inf or away <= GPS_ERROR)
     for k in range(len(track)):
-        corrected = track[k].source < correction and leader[0].t <= track[k].t <= leader[-1].t
-        if corrected or (covered[k] and fate[k] == JOINS):
+        if covered[k] and fate[k] == JOINS:
             fate[k] = DROPPED
 
 

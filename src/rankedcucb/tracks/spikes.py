@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..compiled import compiled
-from .points import KMH, bounds
+from .points import BRISK, PROMPT, bounds
 
 LEAST_JUMP = 30.0  # metres. Anything less is jitter, which `rests` evens out.
-BRISK = 7 * KMH  # A slower step could have been walked.
 SUDDEN = 2.5  # times the usual pace around it
 AROUND = 6  # steps on each side, from which that pace is taken
 LONGEST = 5  # fixes in one spike
 LONGEST_STAY = 300.0  # seconds, from its first fix to its last
-PROMPT = 120.0  # seconds. A longer step may hide a real errand, or at a track's end the drive home.
 
 
 def spikes(points: np.ndarray) -> np.ndarray:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..compiled import compiled
-from .points import GPS_ERROR, bounds, joined, lengths
-from .spikes import BRISK, spikes
+from .points import BRISK, GPS_ERROR, bounds, joined, lengths
+from .spikes import spikes
 
 LEAST_HOP = 100.0  # metres
 DEVICES = 6  # A hop may return to any of so many earlier fixes.

@@ -20,6 +20,11 @@ class Line:
     rounding: float
     """Metres by which its file's decimals may have moved a position."""
 
+    @property
+    def precedence(self) -> tuple[float, ...]:
+        """The more exactly dated comes first, and then the fuller."""
+        return self.last - self.first, -len(self.xy), self.rounding, self.first, self.xy.sum()
+
     @cached_property
     def tree(self) -> Any:
         from scipy.spatial import KDTree
@@ -28,11 +33,8 @@ class Line:
 
 
 def repeated_steps(lines: list[Line], timed: list[Line]) -> list[np.ndarray]:
-    """For each of `lines`: which of its steps a timed track has too, or a fuller line."""
-    order = sorted(
-        range(len(lines)),
-        key=lambda k: (-len(lines[k].xy), lines[k].rounding, lines[k].first, lines[k].xy.sum()),
-    )
+    """For each of `lines`: which of its steps a timed track has too, or a line before it."""
+    order = sorted(range(len(lines)), key=lambda k: lines[k].precedence)
     ranked = timed + [lines[k] for k in order]
     low = np.array([[line.first, *(line.xy.min(axis=0) - line.rounding)] for line in ranked])
     high = np.array([[line.last, *(line.xy.max(axis=0) + line.rounding)] for line in ranked])

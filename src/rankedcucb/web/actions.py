@@ -81,7 +81,7 @@ class Actions:
         return asdict(self.campaign.undo())
 
     def mark(self, form: Form) -> Form:
-        return asdict(self.campaign.mark(form["location"], form["rule"]))
+        return asdict(self.campaign.set_rule(form["location"], form["rule"]))
 
     def plan(self, form: Form) -> Form:
         plan = self.campaign.plan(**_only(form, ["reward_weight"]))

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...errors import InputError, amount, examples, plural
-from ...files.facts import EVENT
+from ...files.facts import ANY_KIND, DATED, EVENT, log_rows
 from ...files.gis.events import EventFile
 from ...files.zones import to_utc
 from ..storage.imports import Import
 from ..totals import derive, format1
-from ..totals.dated import span_text
+from ..totals.dated import overlapping, span_text
 from ..totals.events import SEEN, Meeting, as_seen, held_events, located, meet
 from ..totals.ground import Ground
+from ..totals.logs import restated_in_field
 from .options import RecordOptions
 
 ONLY_FINDS = 0.9  # of a track's fixes. With so many at finds, the rest of the walk is missing.
@@ -31,6 +32,7 @@ class NewEvents:
         _refuse_no_match(files, options)
         self._ground, self._options = ground, options
         self._held, marks = held_events(imports, ground), format1.held_marks(imports)
+        self._restated = restated_in_field(imports, ANY_KIND)
         self._tally: Counter[str] = Counter()
         self._notes: list[str] = []
         self._meetings: list[tuple[EventFile, Meeting]] = []
@@ -53,12 +55,11 @@ class NewEvents:
 
     @property
     def own(self) -> np.ndarray:
-        return located(self._seen, self._ground)
+        return located(self._seen, self._ground, log_rows(0))
 
-    @property
-    def found(self) -> np.ndarray:
+    def found(self, restated: np.ndarray) -> np.ndarray:
         """All of the campaign's finds from events, with these in them."""
-        return located(self._held, self._ground)
+        return located(self._held, self._ground, restated)
 
     @property
     def corrected(self) -> int:
@@ -125,9 +126,12 @@ class NewEvents:
 
     def _count(self, file: EventFile, meeting: Meeting, labels: np.ndarray) -> None:
         new = meeting.new
-        finds, inside = np.isfinite(new["count"]), self._ground.locate(new) >= 0
+        where = self._ground.locate(new)
+        finds, inside = np.isfinite(new["count"]), where >= 0
         used, changed = finds & inside, np.isin(np.arange(len(new)), meeting.corrected[:, 1])
-        fresh = meeting.fresh & ~new["counted"]
+        spans = np.zeros(len(new), DATED)
+        spans["location"], spans["first"], spans["last"] = where, new["first"], new["last"]
+        fresh = meeting.fresh & (~new["counted"] | overlapping(spans, self._restated))
         self._tally.update(
             {
                 "rows": file.rows,

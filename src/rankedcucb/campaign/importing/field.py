@@ -1,19 +1,23 @@
 """Taking in tracks and events."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import sha256
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
-from ...errors import InputError
-from ...files.dates import Span, read_span
+from ...errors import InputError, amount
+from ...files.dates import read_span
 from ...files.dialect import Dialect
 from ...files.facts import ANY_KIND, DATED, all_finds, park_days
 from ...files.gis.events import read_events
 from ...files.gis.field_reader import FieldReader
 from ...files.gis.positions import Positions
 from ...files.gis.times import Times
+from ...files.table import NoRows
 from ...files.units import PER_HOUR, PER_KM, unit_named
 from ...files.zones import read_zone, to_utc, zone_name
 from ..storage.imports import Import, next_number, standing_imports
@@ -21,25 +25,49 @@ from ..storage.packing import pack
 from ..storage.state import State
 from ..storage.store import Store
 from ..totals import derive
-from ..totals.dated import overlapping, summed
+from ..totals.dated import overlapping
 from ..totals.ground import Ground
-from ..totals.logs import standing_rows
-from ..totals.totals import Totals, as_records
+from ..totals.logs import restated_in_field, standing_rows
+from ..totals.totals import Totals
+from . import clashes
 from .dates import check_dates, check_periods, refusal_of
 from .events import NewEvents
-from .log import described
 from .options import RecordOptions
-from .receipt import Pending, Receipt, held_already
+from .receipt import Pending, Receipt, files_of, held_already
+from .rereading import readings, refuse_rereading
 from .tracks import NewTracks
 from .units import unit_of
-
-NOTICEABLE = 0.02  # km. Another copy of a track may move less than this across a border.
 
 
 @dataclass(frozen=True)
 class FieldFiles:
     tracks: list[Path]
     events: list[Path]
+
+    @property
+    def paths(self) -> list[Path]:
+        return list(dict.fromkeys(self.tracks + self.events))
+
+
+@dataclass(frozen=True, eq=False)
+class Arrival:
+    """An import's files, read. `state` and `ground` have any time zone that they have taught."""
+
+    state: State
+    ground: Ground
+    reader: FieldReader
+    tracks: NewTracks
+    events: NewEvents
+
+    @cached_property
+    def days(self) -> dict[str, np.ndarray]:
+        """The days of the "fixes" and of the "events", as rows of `DATED`."""
+        days = {}
+        for name, facts in (("fixes", self.tracks.fixes), ("events", self.events.kept)):
+            if len(facts):
+                days[name] = rows = np.zeros(len(facts), DATED)
+                rows["first"], rows["last"] = park_days(facts, self.ground.zone)
+        return days
 
 
 def record_field(
@@ -48,47 +76,88 @@ def record_field(
     before, imports = State.load(store), standing_imports(store)
     unit = unit_of(before, imports) or "km"
     _check_wish(files, unit, options)
-    ground = before.ground()
-    reader = _reader(ground, options, dialect)
-    tracks = NewTracks(files.tracks, reader, options)
-    event_files = [read_events(path, reader, options.match, options.finds) for path in files.events]
-
-    state = _with_zone(before, imports, options.timezone, reader)
-    ground = replace(ground, set_zone=state.settings.zone)
-    if options.timezone and read_zone(options.timezone) != ground.zone:
-        for facts in (tracks.fixes, *(file.events for file in event_files)):
-            _read_by_clock(facts, options.timezone)
-    tracks.put_in_order(ground)
-    events = NewEvents(event_files, imports, ground, options)
-    paths = list(dict.fromkeys(files.tracks + files.events))
-    new = _as_import(next_number(store), paths, tracks.fixes, events.kept, ground, options)
-    if new is None:
+    arrival = _read(files, before, imports, options, dialect)
+    tracks, events, state = arrival.tracks, arrival.events, arrival.state
+    if not len(tracks.fixes) and not len(events.kept):
         return Receipt("Nothing changed: no event is a find.", events.account, False)
+
+    new = _as_import(next_number(store), files, arrival, options, dialect)
+    if state.settings.timezone != before.settings.timezone:
+        new = replace(new, taught_zone=state.settings.timezone)
     if files.tracks:
         new = replace(new, unit=unit, taught_unit=not state.settings.unit)
         state = replace(state, settings=replace(state.settings, unit=state.settings.unit or unit))
     earlier = next((held for held in imports if held.digest == new.digest), None)
     if earlier and not options.replace:
         return held_already(new, earlier, [])
-    _check_dates(new, state, ground, reader.times.period, options)
 
+    _check_dates(new, arrival, options)
     events.settle_corrections()
-    totals = tracks.measure(new, state, imports, ground)
+    tracks.measure(new, state, arrival.ground)
     events.refuse_tracks_of_finds(new, imports)
-    if new.has("events"):
-        totals = replace(totals, found=events.found)
-    new = _against_logs(new, state, totals, tracks.own, events.own)
-    log, overruled = standing_rows([new], totals.log, totals.overruled)
-    after = replace(state, totals=replace(totals, log=log, overruled=overruled))
+    if options.replace:
+        new = new.holding(restated=clashes.restated(tracks.own, events.own, new.has("events")))
+    after = replace(state, totals=_totals(new, state, imports, arrival))
     if earlier and after.figures == state.figures and not events.corrected:
         return held_already(new, earlier, [])
+    if after.figures["total_finds"] > state.figures["total_finds"] or tracks.mostly_new:
+        refuse_rereading(new, imports)
+    notes = _notes(new, before, after, arrival)
+    return Pending(new, files.paths, before, after, notes).finish(store, options.dry_run)
 
-    notes = [*tracks.account[:1], *events.account[:1], *tracks.account[1:], *events.account[1:]]
-    if new.has("overruled"):
-        count = new.sizes["overruled"]
-        notes.append(f"At {count:,} of their locations and dates, they take the place of a log.")
-    notes += reader.notes + _zone_notes(before, state, new, ground)
-    return Pending(new, paths, before, after, notes).finish(store, options.dry_run)
+
+def _read(
+    files: FieldFiles, state: State, imports: list[Import], options: RecordOptions, dialect: Dialect
+) -> Arrival:
+    ground = state.ground()
+    reader = _reader(ground, options, dialect)
+    tracks, event_files = NewTracks(files.tracks, reader, options), []
+    for path in files.events:
+        with suppress(NoRows):  # It is the export of a month in which nothing was found.
+            event_files.append(read_events(path, reader, options.match, options.finds))
+    if files.events and not event_files and not options.no_finds:
+        raise InputError(
+            f"{files.events[0].name} has a header, but no rows under it. If nothing was found, "
+            "say --no-finds.",
+            "no_finds",
+        )
+
+    state = _with_zone(state, imports, options.timezone, reader)
+    ground = replace(ground, set_zone=state.settings.zone)
+    if options.timezone:
+        for facts in (tracks.fixes, *(file.events for file in event_files)):
+            _read_by_clock(facts, options.timezone)
+    tracks.put_in_order(ground)
+    return Arrival(state, ground, reader, tracks, NewEvents(event_files, imports, ground, options))
+
+
+def _totals(new: Import, state: State, imports: list[Import], arrival: Arrival) -> Totals:
+    """The campaign's totals, with the import in them."""
+    totals = arrival.tracks.among(new, state.totals, imports, arrival.ground)
+    if new.has("events"):
+        restated = restated_in_field([*imports, new], ANY_KIND)
+        totals = replace(totals, found=arrival.events.found(restated))
+    if new.has("restated"):
+        clashes.refuse_to_replace(new, state, imports, arrival.tracks.own)
+    elif new.mode != "replace":
+        clashes.refuse_clashes(new, state, totals)
+    log, overruled = standing_rows([new], totals.log, totals.overruled)
+    return replace(totals, log=log, overruled=overruled)
+
+
+def _notes(new: Import, before: State, after: State, arrival: Arrival) -> list[str]:
+    tracks, events = arrival.tracks.account, arrival.events.account
+    notes = [*tracks[:1], *events[:1], *tracks[1:], *events[1:]]
+    if new.has("restated") and overlapping(before.totals.log, new.facts("restated")).any():
+        effort, finds = (
+            amount(np.nansum(of(before.totals.log)) - np.nansum(of(after.totals.log)))
+            for of in (itemgetter("effort"), all_finds)
+        )
+        notes.append(
+            f"They take the place of a log's rows, with effort {effort} and finds {finds}. If "
+            "other teams' work was in those, record their files too."
+        )
+    return notes + arrival.reader.notes + _zone_notes(before, after, new, arrival.ground)
 
 
 def _check_wish(files: FieldFiles, unit: str, options: RecordOptions) -> None:
@@ -131,7 +200,7 @@ def _with_zone(
 
 
 def _read_by_clock(facts: np.ndarray, zone: str) -> None:
-    """Take times with no offset for those of another zone than the park's."""
+    """Take times with no offset for those of this zone, whatever the park's may be."""
     local = np.isnan(facts["ahead"]) & (facts["days"] == 0)
     facts["time"][local] = to_utc(facts["time"][local], np.nan, read_zone(zone)).round(3)
     facts["ahead"][local] = 0
@@ -148,26 +217,22 @@ def _zone_notes(before: State, after: State, new: Import, ground: Ground) -> lis
 
 
 def _as_import(
-    number: int,
-    paths: list[Path],
-    fixes: np.ndarray,
-    events: np.ndarray,
-    ground: Ground,
-    options: RecordOptions,
-) -> Import | None:
-    days = [park_days(facts, ground.zone) for facts in (fixes, events) if len(facts)]
-    if not days:
-        return None
+    number: int, files: FieldFiles, arrival: Arrival, options: RecordOptions, dialect: Dialect
+) -> Import:
+    fixes, events = arrival.tracks.fixes, arrival.events.kept
+    days = arrival.days.values()
     digest = sha256(f"{options.limits}".encode())
     digest.update(fixes.data)
     digest.update(pack(events))
     return Import(
         number,
-        [path.name for path in paths],
+        [path.name for path in files.paths],
         options.mode,
-        int(min(first.min() for first, _ in days)),
-        int(max(last.max() for _, last in days)),
+        int(min(rows["first"].min() for rows in days)),
+        int(max(rows["last"].max() for rows in days)),
         digest=digest.hexdigest()[:32],
+        kinds=sorted(set(events["kind"][np.isfinite(events["count"])])),
+        readings=readings(files.paths, options, dialect),
         max_gap=options.limits["max_gap"],
         max_speed=options.limits["max_speed"],
         untimed=bool(fixes["days"].any()),
@@ -175,15 +240,11 @@ def _as_import(
     ).holding(fixes=fixes, events=events)
 
 
-def _check_dates(
-    new: Import, state: State, ground: Ground, period: Span | None, options: RecordOptions
-) -> None:
-    for table, what in (("fixes", "A track on"), ("events", "An event on")):
-        if not new.has(table):
-            continue
-        rows = np.zeros(new.sizes[table], DATED)
-        rows["first"], rows["last"] = park_days(new.facts(table), ground.zone)
-        refuse = refusal_of(what, rows["first"], rows["last"])
+def _check_dates(new: Import, arrival: Arrival, options: RecordOptions) -> None:
+    state, period = arrival.state, arrival.reader.times.period
+    for table, rows in arrival.days.items():
+        what = "a track" if table == "fixes" else "an event"
+        refuse = refusal_of(f"In {files_of(new)}, {what} on", rows["first"], rows["last"])
         check_periods(rows, state.settings.calendar, refuse)
         check_dates(rows["first"], state, refuse, options.trust_dates, period, table == "fixes")
     dated = period and (new.last >= period.first - 1 and new.first <= period.last + 1)
@@ -193,47 +254,3 @@ def _check_dates(
             "all outside it. If those are right, leave it out.",
             "period",
         )
-
-
-def _against_logs(
-    new: Import, state: State, totals: Totals, travel: np.ndarray, found: np.ndarray
-) -> Import:
-    """Tracks and events where a log has spoken need --add or --replace.
-
-    `totals` have the import in them. `travel` and `found` are its own.
-    """
-    log, before = state.totals.log, state.totals
-    if not overlapping(log, np.r_[as_records(travel), as_records(found)]).any():
-        return new
-    if new.mode == "replace":
-        restated = summed(np.r_[as_records(travel, 0, 0), as_records(found, finds=0)])
-        return new.holding(overruled=restated[overlapping(restated, log)])
-
-    gain = summed(np.r_[_signed(totals, 1), _signed(before, -1)])
-    went, met = gain[gain["effort"] > NOTICEABLE], gain[gain[ANY_KIND] > 0]
-    rivals = before.overruled if new.mode == "add" else log
-    clash = np.r_[
-        went[overlapping(went, rivals[np.isfinite(rivals["effort"])])],
-        met[overlapping(met, rivals[np.isfinite(all_finds(rivals))])],
-    ]
-    if not len(clash):
-        return new
-    advice = "Use --replace to drop the log's rows there"
-    if new.mode == "add":
-        advice += ", or withdraw that log, which was given in place of tracks."
-    else:
-        advice += ", or --add if these are further work."
-    raise InputError(
-        f"A log covers {len(summed(clash)):,} of the locations and dates of these tracks and "
-        f'events. For example, at "{state.all_ids[clash["location"][0]]}" it has '
-        f"{described(log[overlapping(log, clash[:1])])}. {advice}",
-        "replace",
-    )
-
-
-def _signed(totals: Totals, sign: int) -> np.ndarray:
-    travel, found = totals.travel, totals.found
-    return np.r_[
-        as_records(travel, effort=sign * (travel["walked"] + travel["driven"])),
-        as_records(found, finds=sign * found["count"]),
-    ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import InputError, amount, examples, plural
 from ...files.dialect import Dialect
-from ...files.facts import ANY_KIND, all_finds, kinds_of
+from ...files.facts import ANY_KIND, all_finds, kind_in, kinds_of
 from ...files.log import Log, LogColumns, kind_field, read_log
 from ..storage.imports import Import, next_number, standing_imports
 from ..storage.state import State
@@ -19,6 +19,7 @@ from .dates import check_dates, check_periods, refusal_of
 from .options import RecordOptions
 from .overlap import Overlap, overlap
 from .receipt import Pending, Receipt, files_of, held_already
+from .rereading import readings, refuse_rereading
 from .units import unit_of
 
 ALL_FINDS = 20  # rows, from which a log with no empty visit is suspect
@@ -37,24 +38,34 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
         digest=log_digest(totals),
         text=log.table.checksum,
         kinds=kinds_of(rows),
+        readings=readings([path], options, dialect),
         unit=log.unit,
         taught_unit=bool(log.unit and not state.settings.unit),
     ).holding(log=rows)
     earlier = _earlier_copy(new, imports)
     if earlier and not options.replace:
-        return held_already(new, earlier, log.table.notes)
+        again = f"To add all of its rows as further work, withdraw {earlier.number} first."
+        return held_already(new, earlier, [again] if options.add else log.table.notes)
     _check_dates(log, totals, state, options)
 
     shared = overlap(totals, rows, state.totals.log)
     if earlier and shared.same.all():
         return held_already(new, earlier, log.table.notes)
     # Rows that are held already were set against the tracks when they first came.
-    in_field = overlapping(totals, state.totals.field_records(state.settings)) & ~shared.same
+    from_field = state.totals.field_records(state.settings)
+    if options.no_finds:
+        from_field = from_field[np.isfinite(from_field["effort"])]
+    in_field = overlapping(totals, from_field) & ~shared.same
     if options.mode == "plain":
         _refuse_other_kinds(log, state)
         _refuse_clashes(totals, shared.differs | in_field, state, imports)
     if options.replace:
-        new = new.holding(overruled=as_records(totals[in_field], 0, 0))
+        # Also where an earlier log overruled them, as that one may be withdrawn.
+        field = np.r_[as_records(state.totals.travel), as_records(state.totals.found)]
+        beside = overlapping(totals, state.totals.overruled) & overlapping(totals, field)
+        new = new.holding(overruled=totals[in_field | beside])
+    if not shared.same.all():
+        refuse_rereading(new, imports)
     if not options.complete and not shared.same.all():
         _refuse_finds_alone(path, rows)
 
@@ -64,7 +75,7 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
         state, settings=settings, totals=replace(state.totals, log=held, overruled=overruled)
     )
     notes = [_account(rows, totals, shared, in_field, options), *log.table.notes]
-    if retired := int(np.isin(rows["location"], state.numbers, invert=True).sum()):
+    if retired := int(np.isin(rows["location"], state.retired).sum()):
         notes.append(f"Kept {plural(retired, 'row')} at retired locations, which plans do not use.")
     return Pending(new, [path], state, after, notes).finish(store, options.dry_run)
 
@@ -121,9 +132,7 @@ def _refuse_other_kinds(log: Log, state: State) -> None:
     new = set(kinds_of(log.rows)) - recorded - {ANY_KIND}
     gone = recorded - set(map(kind_field, log.table.names))
     if new and gone:
-        ours, theirs = (
-            examples(sorted(k.partition(":")[2] for k in kinds)) for kinds in (gone, new)
-        )
+        ours, theirs = (examples(sorted(kind_in(k) for k in kinds)) for kinds in (gone, new))
         raise InputError(
             f"The campaign holds these visits with finds of {ours}, and {log.table.file} has "
             f"{theirs} instead. If they are one thing, give the column its old name. If they are "

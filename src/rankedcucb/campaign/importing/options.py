@@ -7,6 +7,7 @@ from typing import Any, Literal
 from ...errors import InputError
 from ...options import by_field, declared, flag, option
 from .. import readers
+from ..storage.imports import MAX_GAP, MAX_SPEED
 
 USES = {"log": "a log", "tracks": "tracks and events"}
 
@@ -43,9 +44,8 @@ class RecordOptions:
         example="2026-03",
     )
     no_finds: bool = flag(
-        "These tracks found nothing",
-        "These tracks really found nothing.",
-        only="tracks",
+        "There are no finds to give",
+        "These tracks found nothing; or this log has only effort, and its finds come as events.",
         form="main",
     )
     track: str | None = option(
@@ -119,7 +119,7 @@ class RecordOptions:
 
     @property
     def limits(self) -> dict[str, float]:
-        return {"max_gap": self.max_gap or 5.0, "max_speed": self.max_speed or 90.0}
+        return {"max_gap": self.max_gap or MAX_GAP, "max_speed": self.max_speed or MAX_SPEED}
 
     @classmethod
     def read(cls, given: Mapping[str, Any], use: str) -> "RecordOptions":

@@ -48,7 +48,7 @@ class Pending:
                 "Forecasts will use them once the effort is recorded."
             )
         if not dry_run:
-            parts = replace(new, effort=round(effort, 6), finds=finds).parts()
+            parts = replace(new, effort=round(effort, 3) + 0.0, finds=finds).parts()
             self.after.save(store, self.before, "record", summary, parts | source_part(self.paths))
         return Receipt(f"{summary}.", notes)
 

@@ -15,6 +15,7 @@ from ...files.facts import FIX
 from ...files.gis.field_reader import FieldReader
 from ...files.gis.fixes import FixReader
 from ...files.units import PER_HOUR, unit_named
+from ...tracks.corrections import any_moved
 from ...tracks.order import in_order, spread_ties
 from ...tracks.points import KMH, bounds, cut
 from ...tracks.tangles import tangled
@@ -38,6 +39,7 @@ class NewTracks:
         self.own = np.empty(0, TRAVEL)
         """What they would give if nothing else were held."""
         self.account: list[str] = []
+        self.mostly_new = False
 
     def put_in_order(self, ground: Ground) -> None:
         """Sort each track by time, and part those that share a name."""
@@ -59,12 +61,10 @@ class NewTracks:
         if self._given and not len(self.fixes):
             raise InputError(f"The tracks have no usable step. {self._fixes_line(0)}", "tracks")
 
-    def measure(
-        self, new: Import, state: State, imports: Sequence[Import], ground: Ground
-    ) -> Totals:
-        """The campaign's totals, with these tracks in them."""
+    def measure(self, new: Import, state: State, ground: Ground) -> None:
+        """Measure them on their own, and refuse them if much would be lost."""
         if not new.has("fixes"):
-            return state.totals
+            return
         if new.untimed and unit_named(state.settings.unit or "") in PER_HOUR:
             raise InputError(
                 f"This campaign's effort is in {state.settings.unit}, and some of these tracks "
@@ -73,33 +73,33 @@ class NewTracks:
             )
         alone = Travel([new], ground, np.empty(0, np.uint64))
         self.own = alone.between(new.first - 1, new.last + 1)
-        details = self._details(alone.account, new)
-        self._refuse_losses(alone.account, " ".join(details))
+        self.account = self._details(alone.account, new)
+        self._refuse_losses(alone.account, " ".join(self.account))
 
+    def among(
+        self, new: Import, totals: Totals, imports: Sequence[Import], ground: Ground
+    ) -> Totals:
+        """The campaign's totals, with these tracks in them."""
+        if not new.has("fixes"):
+            return totals
         near = derive.within(imports, new.first - derive.REACH, new.last + derive.REACH)
-        if any(held.has("fixes") or held.has("marks") for held in near):
-            totals, uncorrected = self._among(new, state.totals, imports, ground)
+        if not any(held.has("fixes") or held.has("marks") for held in near):
+            after = uncorrected = derive.with_rows(totals, self.own)
         else:
-            totals = uncorrected = derive.with_rows(state.totals, self.own)
-        gain = min(max(_km(uncorrected.travel) - _km(state.totals.travel), 0), _km(self.own))
-        corrected = _km(totals.travel) - _km(uncorrected.travel)
-        if self._options.replace and gain > 0.99 * _km(self.own):
+            after = derive.with_travel(totals, [*imports, new], ground, new.first, new.last)
+            uncorrected = after
+        if self._options.replace and any(held.has("fixes") for held in near):
             self._refuse_if_moved(near, ground)
+            plain = replace(new, mode="plain")
+            uncorrected = derive.with_travel(totals, [*imports, plain], ground, new.first, new.last)
+
+        gain = min(max(_km(uncorrected.travel) - _km(totals.travel), 0), _km(self.own))
         news = f"Tracks: {gain:,.2f} km new, {_km(self.own) - gain:,.2f} km already held"
         if self._options.replace:
-            news += f", corrected by {corrected:+,.2f} km"
-        self.account = [f"{news}.", *details]
-        return totals
-
-    def _among(
-        self, new: Import, totals: Totals, imports: Sequence[Import], ground: Ground
-    ) -> tuple[Totals, Totals]:
-        """The totals; and what they would be if this import corrected nothing."""
-        after = derive.with_travel(totals, [*imports, new], ground, new.first, new.last)
-        if new.mode != "replace":
-            return after, after
-        plain = replace(new, mode="plain")
-        return after, derive.with_travel(totals, [*imports, plain], ground, new.first, new.last)
+            news += f", corrected by {_km(after.travel) - _km(uncorrected.travel):+,.2f} km"
+        self.account.insert(0, f"{news}.")
+        self.mostly_new = gain > _km(self.own) / 2
+        return after
 
     def _ordered(self, fixes: np.ndarray, ground: Ground) -> tuple[np.ndarray, dict[str, int]]:
         points, limits = as_points(fixes, ground), self._options.limits
@@ -110,8 +110,8 @@ class NewTracks:
         fixes = fixes.take(points["source"])
         if len(points) and not self._options.untangled:
             spread_ties(points)
-            for at in tangled(points)[:1]:
-                raise self._tangle(fixes[at])
+            if len(knots := tangled(points)):
+                raise self._tangle(fixes[knots[0]])
         fixes["track"] = points["track"]
         return fixes, {"repeats": ordered.repeats, "far in time from any other": ordered.strays}
 
@@ -143,13 +143,13 @@ class NewTracks:
 
     def _refuse_if_moved(self, near: Sequence[Import], ground: Ground) -> None:
         """A track that was recorded in the wrong place is another track, so none is replaced."""
-        ours = _time_spans(self.fixes, ground)
+        ours = _timed(self.fixes, ground)
         for held in near:
-            if held.has("fixes") and ours & _time_spans(held.facts("fixes"), ground):
+            if held.has("fixes") and any_moved(_timed(held.facts("fixes"), ground), ours):
                 raise InputError(
-                    f"These tracks replace nothing: import {held.number} has one with the same "
-                    f"times, but in another place. If that one is wrong, withdraw {held.number}. "
-                    "If both are right, leave out --replace.",
+                    f"One of these tracks replaces nothing: import {held.number} has one with the "
+                    "same times, but in another place. If that one is wrong, withdraw "
+                    f"{held.number}. If both are right, leave out --replace.",
                     "replace",
                 )
 
@@ -186,7 +186,5 @@ def _km(travel: np.ndarray) -> float:
     return float(travel["walked"].sum() + travel["driven"].sum())
 
 
-def _time_spans(fixes: np.ndarray, ground: Ground) -> set[tuple[float, float]]:
-    points = as_points(fixes[fixes["days"] == 0], ground)
-    edges = bounds(points)
-    return set(zip(points["t"][edges[:-1]], points["t"][edges[1:] - 1], strict=True))
+def _timed(fixes: np.ndarray, ground: Ground) -> np.ndarray:
+    return as_points(fixes[fixes["days"] == 0], ground)

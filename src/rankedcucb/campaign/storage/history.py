@@ -138,7 +138,7 @@ def _read_change(
 
 
 def _write_table(path: Path, table: np.ndarray, ids: np.ndarray) -> None:
-    names, labels = table.dtype.names or (), _marked(ids)
+    names, labels = table.dtype.names or (), _escaped(ids)
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(names)
@@ -150,7 +150,7 @@ def _write_table(path: Path, table: np.ndarray, ids: np.ndarray) -> None:
 
 
 def _read_table(path: Path, dtype: np.dtype, ids: list[str]) -> np.ndarray:
-    numbers, parts = {name: k for k, name in enumerate(_marked(ids))}, []
+    numbers, parts = {name: k for k, name in enumerate(_escaped(ids))}, []
     with path.open(encoding="utf-8-sig", newline="") as file:
         reader = csv.reader(file)
         next(reader)
@@ -170,7 +170,7 @@ def _cells(name: str, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     if name == "time":
         return np.rint(values * 1000).astype(np.int64).astype("datetime64[ms]").astype(str)
     if values.dtype.kind == "O":
-        return _marked(values)
+        return _escaped(values)
     return np.where(values == values, values.astype(object), "")
 
 
@@ -188,7 +188,7 @@ def _values(name: str, cells: tuple[str, ...], dtype: np.dtype, numbers: dict[st
     return [float(cell or "nan") for cell in cells] if dtype.kind == "f" else [*map(int, cells)]
 
 
-def _marked(texts: Any) -> np.ndarray:
+def _escaped(texts: Any) -> np.ndarray:
     """So that no spreadsheet runs them, and so that taking off one apostrophe gives them back."""
     return np.array(["'" + t if t.startswith("'") else guarded(t) for t in texts], object)
 

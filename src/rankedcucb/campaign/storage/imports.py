@@ -12,9 +12,10 @@ from .store import Store
 if TYPE_CHECKING:
     import numpy as np
 
-TABLES = ("log", "fixes", "events", "overruled", "marks")
-"""Of facts. `overruled` is where an import was given in place of records of the other sort: a log
-for tracks and events, or they for a log. `marks` come only from format 1."""
+TABLES = ("log", "fixes", "events", "overruled", "restated", "marks")
+"""Of facts. With --replace, a log has `overruled` tracks and events, and they have `restated` what
+logs gave. `marks` come only from format 1."""
+MAX_GAP, MAX_SPEED = 5.0, 90.0  # km and km/h: the longest and the fastest step, by default
 Mode = Literal["plain", "add", "replace"]
 
 
@@ -32,13 +33,17 @@ class Import:
     text: int | None = None
     """A checksum of a log's cells, in all of its columns."""
     kinds: list[str] = field(default_factory=list)
-    """A log's fields of finds."""
+    """A log's fields of finds, or the kinds of its events."""
+    readings: dict[str, str] = field(default_factory=dict)
+    """For a checksum of each file, one of the options by which its times and places were read."""
     unit: str | None = None
     """The unit that its effort is known to be in."""
     taught_unit: bool = False
     """The campaign had no unit until this came."""
-    max_gap: float = 5
-    max_speed: float = 90
+    taught_zone: str | None = None
+    """The time zone that the campaign took from it."""
+    max_gap: float = MAX_GAP
+    max_speed: float = MAX_SPEED
     untimed: bool = False
     """Some of its tracks have only dates."""
     complete: bool = False

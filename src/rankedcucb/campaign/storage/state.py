@@ -68,6 +68,10 @@ class State:
         position = {name: k for k, name in enumerate(self.all_ids)}
         return np.array([position[name] for name in self.park.ids])
 
+    @property
+    def retired(self) -> np.ndarray:
+        return np.setdiff1d(np.arange(len(self.all_ids)), self.numbers)
+
     @cached_property
     def records(self) -> np.ndarray:
         return self.totals.records(self.settings)

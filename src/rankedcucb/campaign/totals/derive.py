@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...files.facts import ANY_KIND
 from ..storage.imports import Import
 from ..storage.state import State
-from .logs import standing_rows
+from .dated import overlapping
+from .logs import restated_in_field, standing_rows
 from .totals import Totals
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ def on_new_ground(state: State, imports: Sequence[Import]) -> Totals:
 def after_change(state: State, imports: Sequence[Import], changed: Import) -> Totals:
     """The totals, now that `changed` has left the imports, or has come back to them."""
     totals = state.totals
-    if changed.has("log") or changed.has("overruled"):
+    if changed.has("log") or changed.has("restated"):
         totals = _with_logs(totals, imports)
     marked = changed.has("marks")
     refind = changed.has("events") or (marked and any(held.has("events") for held in imports))
@@ -52,7 +54,8 @@ def after_change(state: State, imports: Sequence[Import], changed: Import) -> To
 def with_finds(totals: Totals, imports: Sequence[Import], ground: "Ground") -> Totals:
     from .events import held_events, located
 
-    return replace(totals, found=located(held_events(imports, ground), ground))
+    restated = restated_in_field(imports, ANY_KIND)
+    return replace(totals, found=located(held_events(imports, ground), ground, restated))
 
 
 def with_travel(
@@ -74,7 +77,13 @@ def with_travel(
     kept = totals.travel[(totals.travel["first"] < first) | (totals.travel["first"] > last)]
     if not (tracked := [held for held in near if held.has("fixes")]):
         return replace(totals, travel=kept)
-    measured = Travel(tracked, ground, held_marks(near)).between(first, last)
+    marks, restated = held_marks(near), restated_in_field(near, "effort")
+    measured = Travel(tracked, ground, marks).between(first, last)
+    if len(marks) and len(restated):  # Where format 1's totals are gone, their steps count again.
+        whole = Travel(tracked, ground, marks[:0]).between(first, last)
+        measured = np.r_[
+            measured[~overlapping(measured, restated)], whole[overlapping(whole, restated)]
+        ]
     return with_rows(replace(totals, travel=kept), measured)
 
 

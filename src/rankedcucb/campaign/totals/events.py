@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...files.facts import EVENT, park_days, rounding
-from ...files.gis.kinds import kind_words
+from ...files.kinds import one_kind
 from ...files.zones import to_utc
 from ..storage.imports import Import
 from . import format1
+from .dated import overlapping
 from .ground import Ground
 from .totals import FOUND
 
@@ -80,14 +81,17 @@ def held_events(imports: Sequence[Import], ground: Ground) -> np.ndarray:
     return held
 
 
-def located(events: np.ndarray, ground: Ground) -> np.ndarray:
-    """The finds among these events that are in the park, as rows of `FOUND`."""
-    events = events[(events["count"] > 0) & ~events["counted"]]
+def located(events: np.ndarray, ground: Ground, restated: np.ndarray) -> np.ndarray:
+    """The finds among these events that are in the park, as rows of `FOUND`.
+
+    Those in the totals of format 1 are left out, except where these have been `restated`.
+    """
+    events = events[events["count"] > 0]
     found = np.zeros(len(events), FOUND)
     found["location"] = ground.locate(events)
     for name in ("first", "last", "kind", "count"):
         found[name] = events[name]
-    return found[found["location"] >= 0]
+    return found[(found["location"] >= 0) & (~events["counted"] | overlapping(found, restated))]
 
 
 def as_seen(events: np.ndarray, ground: Ground, marks: np.ndarray, mode: str) -> np.ndarray:
@@ -142,7 +146,7 @@ def _alike(held: np.ndarray, new: np.ndarray) -> np.ndarray:
     there = apart <= np.maximum(a["rounding"], b["rounding"])
     numbered_apart = (a["id"] != "") & (b["id"] != "") & (a["id"] != b["id"])
     agree = then & there & ~numbered_apart
-    agree[agree] = list(map(_one_kind, a["kind"][agree], b["kind"][agree]))
+    agree[agree] = list(map(one_kind, a["kind"][agree], b["kind"][agree]))
     order = np.lexsort((apart, waited, a["kind"] != b["kind"], ~_same_id(a, b)))
     return pairs[order[agree[order]]]
 
@@ -178,7 +182,7 @@ def _restated_by_id(
         for at in by_id.get(new["id"][by], ()):
             # Numbers that start again, or another system's, fall on other days.
             further = mode == "add" and held["first"][at] != new["first"][by]
-            unchosen = np.isnan(new["count"][by]) and _one_kind(held["kind"][at], new["kind"][by])
+            unchosen = np.isnan(new["count"][by]) and one_kind(held["kind"][at], new["kind"][by])
             if not further and not unchosen:
                 pairs.append((at, by))
     return np.array(pairs, int).reshape(-1, 2)
@@ -194,11 +198,6 @@ def _paired(
             held_free[at] = new_free[by] = False
             pairs.append((at, by))
     return pairs
-
-
-def _one_kind(one: str, other: str) -> bool:
-    """An export may leave out the broader categories, or the narrower."""
-    return kind_words(one) <= kind_words(other) or kind_words(other) <= kind_words(one)
 
 
 def _same_id(a: np.ndarray, b: np.ndarray) -> np.ndarray:

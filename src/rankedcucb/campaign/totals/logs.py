@@ -9,7 +9,8 @@ from hashlib import sha256
 
 import numpy as np
 
-from ...files.facts import ANY_KIND, all_finds, kinds_of, log_rows
+from ...files.facts import ANY_KIND, all_finds, kind_in, kinds_of, log_rows
+from ...files.kinds import one_kind
 from ..storage.imports import Import
 from .dated import overlapping
 from .totals import as_records
@@ -24,28 +25,40 @@ def standing_rows(
         if new.has("log"):
             rows = new.facts("log")
             if new.mode != "add":
-                parts = [left for part in parts if len(left := without(part, rows))]
+                parts = [left for part in parts if len(left := _without(part, rows, new))]
             parts.append(rows)
             if new.has("overruled"):
-                overruled = np.concatenate([overruled, new.facts("overruled")])
-        elif new.has("overruled"):
-            restated = new.facts("overruled")
-            parts = [without(part, restated) for part in parts]
-            overruled = without(overruled, restated)
+                overruled = _joined([overruled, new.facts("overruled")])
+        elif new.has("restated"):
+            restated = new.facts("restated")
+            parts = [_without(part, restated, new) for part in parts]
+            overruled = _without(overruled, restated, new)
     return _joined(parts), overruled
 
 
-def without(log: np.ndarray, restated: np.ndarray) -> np.ndarray:
-    """The log, less the amounts that `restated` gives anew. Finds of other kinds stay."""
+def _without(log: np.ndarray, restated: np.ndarray, by: Import) -> np.ndarray:
+    """The log, less the amounts that an import gives anew. Finds of other kinds stay."""
     if not overlapping(log, restated).any():
         return log
-    log, kinds = log.copy(), kinds_of(restated)
+    log = log.copy()
     log["effort"][overlapping(log, restated[np.isfinite(restated["effort"])])] = np.nan
     with_finds = overlapping(log, restated[np.isfinite(all_finds(restated))])
     for kind in kinds_of(log):
-        if kind in kinds or ANY_KIND in (kind, *kinds):
+        if _restates(by, kind):
             log[kind][with_finds] = np.nan
     return log[np.isfinite(log["effort"]) | np.isfinite(all_finds(log))]
+
+
+def _restates(source: Import, field: str) -> bool:
+    if source.has("log"):
+        return field in source.kinds or ANY_KIND in (field, *(source.kinds or [ANY_KIND]))
+    return any(one_kind(kind_in(field), kind) for kind in source.kinds)
+
+
+def restated_in_field(imports: Iterable[Import], amount: str) -> np.ndarray:
+    """Where tracks or events have taken the place of this amount of a log."""
+    rows = _joined([held.facts("restated") for held in imports if held.has("restated")])
+    return rows[np.isfinite(rows[amount])]
 
 
 def log_digest(totals: np.ndarray) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...files.facts import ANY_KIND, DATED, all_finds, kinds_of, log_rows
+from ...files.facts import ANY_KIND, DATED, all_finds, kind_in, kinds_of, log_rows
+from ...files.kinds import one_kind
 from ...files.units import PER_HOUR, PER_KM, unit_named
 from ..periods import Calendar
 from ..settings import Settings
@@ -48,8 +49,12 @@ class Totals:
 
     @property
     def counted_finds(self) -> np.ndarray:
-        by_log = self.overruled[np.isfinite(self.overruled[ANY_KIND])]
-        return self.found[~overlapping(self.found, by_log)]
+        found = self.found
+        for name in kinds_of(self.overruled):
+            lost = overlapping(found, self.overruled[np.isfinite(self.overruled[name])])
+            lost[lost] = [one_kind(kind, kind_in(name)) for kind in found["kind"][lost]]
+            found = found[~lost]
+        return found
 
     def field_records(self, settings: Settings) -> np.ndarray:
         """What tracks and events count for, as rows of a log."""
@@ -75,12 +80,12 @@ class Totals:
             parts.append(np.empty(len(rows), FOUND))
             for name, _ in DATED:
                 parts[-1][name] = rows[name]
-            parts[-1]["kind"], parts[-1]["count"] = kind.partition(":")[2], rows[kind]
+            parts[-1]["kind"], parts[-1]["count"] = kind_in(kind), rows[kind]
         return np.concatenate(parts)
 
     def finds_by_kind(self) -> dict[str, int]:
         """Finds of no named kind are under ""."""
-        counts = {k.partition(":")[2]: np.nansum(self.log[k]) for k in kinds_of(self.log)}
+        counts = {kind_in(k): np.nansum(self.log[k]) for k in kinds_of(self.log)}
         for kind, count in self.counted_finds[["kind", "count"]].tolist():
             counts[kind] = counts.get(kind, 0) + count
         return {kind: round(count) for kind, count in sorted(counts.items()) if count}

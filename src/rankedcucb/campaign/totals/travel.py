@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...files.facts import park_days, rounding
 from ...files.gis.crs import kilometres
 from ...files.zones import to_utc
 from ...tracks import days, rests
+from ...tracks.corrections import without_corrected
 from ...tracks.order import spread_ties
 from ...tracks.points import KMH, METRES_A_DEGREE, POINT, bounds, by_time, cut, joined, renumber
 from ...tracks.same import merged
@@ -74,6 +76,15 @@ class Travel:
         self._rounding = np.array([rounding(fixes) for fixes in self._fixes])
         self.account = Account()
 
+    @cached_property
+    def _flaws(self) -> np.ndarray:
+        """Ranks the imports: by seconds left out, by rounding, and by limits that drop more."""
+        traits = [
+            (not (fixes["time"][:1_000] % 60).any(), rounded, -held.max_gap, -held.max_speed)
+            for held, fixes, rounded in zip(self._imports, self._fixes, self._rounding, strict=True)
+        ]
+        return np.array([sorted(traits).index(own) for own in traits])
+
     def between(self, first: int, last: int) -> np.ndarray:
         """Rows of `TRAVEL`, for the days from `first` to `last`."""
         with ThreadPoolExecutor(THREADS) as pool:
@@ -116,7 +127,8 @@ class Travel:
         days.cut_at_breaks(points)
 
         corrects = np.array([source.mode == "replace" for source in self._imports])
-        points = merged(days.by_day(_with_steps(points), midnights), self._rounding, corrects)
+        points = without_corrected(days.by_day(_with_steps(points), midnights), corrects)
+        points = merged(points, corrects, self._flaws)
         missing = days.missing_steps(points, midnights)
         missing["track"] += len(points)
         points = np.concatenate([points, missing], dtype=POINT)

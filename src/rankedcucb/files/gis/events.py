@@ -15,9 +15,10 @@ from ..log import read_finds
 from .field_reader import FieldReader
 from .kinds import Kinds
 
+COUNT_NAMES = ("count", "number", "quantity", "number of snares")
 _PERSON = re.compile(
     r".*(member|leader|observer|ranger|employee|pilot|scout|officer|staff|recorder|person|membre"
-    r"|(reported|recorded|modified|found|created)by)s?(name|id)?|(first|last|given|family)?name"
+    r"|(reported|recorded|modified|found|created)by)s?(name|id)?|(first|last|given|family)name"
 )
 
 
@@ -55,8 +56,8 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     for name, _ in STAMP:
         events[name] = stamps[name]
     placed, dated = np.isfinite(events["lon"]), np.isfinite(events["time"])
-    for name in when[:1]:
-        columns[name].refuse(chosen & placed & ~dated, "is empty. Enter the date of this event.")
+    if when:
+        columns[when[0]].refuse(chosen & placed & ~dated, "is empty. Enter the date of this event.")
     events["kind"] = kinds.of_rows(columns, rows)
     events["id"] = _ids(columns[ids[0]]) if ids else ""
     if _number_patrols(events[dated]):
@@ -67,6 +68,11 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
 
     kept = placed & dated & ~_repeats(events, columns, people)
     labels = columns[ids[0]].cells if ids else columns[place[0]].rows
+    if not finds and (numbers := table.matching(COUNT_NAMES)):
+        reader.notes.append(
+            f'{path.name}: each row is one find. To count its column "{numbers[0]}", say '
+            f'--finds "{numbers[0]}" --replace.'
+        )
     return EventFile(
         path.name,
         events[kept],

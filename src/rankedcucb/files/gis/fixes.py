@@ -64,7 +64,7 @@ class FixReader:
 
         # A system that exports waypoints issues its patrols' ids, so they hold from file to file.
         daily = any(name in when for name in table.matching(LAYOUT.daily))
-        group, labels = _groups([columns[name] for name in who], rows, daily and who, path)
+        group, labels = _groups([columns[name] for name in who], rows, daily and bool(who), path)
         is_junk = np.zeros(rows, bool)
         for name in junk:
             is_junk = read_numbers(columns[name], "Enter yes or no.", blank=True, yes_no=True) > 0
@@ -149,7 +149,7 @@ def _fixes(track: np.ndarray, stamps: np.ndarray, lon: np.ndarray, lat: np.ndarr
 
 
 def _groups(
-    columns: list[Column], rows: int, shared: object, path: Path
+    columns: list[Column], rows: int, shared: bool, path: Path
 ) -> tuple[np.ndarray, list[tuple]]:
     """Each row's group, and each group's label. Labels that are `shared` hold in any file."""
     group = np.zeros(rows, np.int32)

@@ -1,13 +1,13 @@
 """What kind each event is, and which are finds. Notes and comments are never searched or kept."""
 
 import re
-from functools import lru_cache
 
 import numpy as np
 
 from ...errors import InputError, examples
 from ..column import Column, distinct, plain
 from ..header import key
+from ..kinds import LEVELS
 from ..table import Table
 
 EVERY = "all"
@@ -17,6 +17,7 @@ _KIND = re.compile(
 )
 _FROM_A_LIST = re.compile(r".*(category\d*|type(internalvalue|value)?|kind|threat)")
 """Columns that are filled from a list. Any other may be typed freely, and so name someone."""
+SHORT = 2  # words. Where no column is filled from a list, so short a cell is taken for a kind.
 
 
 class Kinds:
@@ -65,35 +66,33 @@ class Kinds:
         return chosen
 
     def of_rows(self, columns: dict[str, Column], rows: int) -> np.ndarray:
-        """Each row's kind, from broad to narrow: "human activity / trap / snare"."""
         kinds = np.full(rows, "", object)
         for name in self.needed:
             texts, codes = distinct(columns[name].cells)
             part = np.array([self._kept(name, text) for text in texts], object)[codes]
-            kinds += np.where((kinds != "") & (part != ""), " / ", "").astype(object) + part
+            kinds += np.where((kinds != "") & (part != ""), LEVELS, "").astype(object) + part
         return kinds
 
     def listing(self, columns: dict[str, Column]) -> str:
-        kinds = dict.fromkeys(text for texts in self._values(columns) for text in texts)
-        # A GPX waypoint's label is free text, which may name someone.
-        return f"Its kinds are {examples(kinds, 20)}." if kinds and self.names != ["label"] else ""
+        cells = zip(self.names, self._values(columns), strict=True)
+        kinds = [text for name, texts in cells for text in texts if self._is_kind(name, text)]
+        return f"Its kinds are {examples(dict.fromkeys(kinds), 20)}." if kinds else ""
 
     def _kept(self, name: str, text: str) -> str:
         """What may be stored of a cell. Of free text, that is only the words that matched."""
-        one_word = name in self.names and key(name) != "label" and len(text.split()) == 1
-        if _FROM_A_LIST.fullmatch(key(name)) or one_word:
+        if self._is_kind(name, text):
             return "" if plain(text) == "na" else plain(text)
         terms = [term for column, term in self._terms if column == name and _mentions(text, term)]
         return plain(" ".join(terms))
 
+    def _is_kind(self, name: str, text: str) -> bool:
+        if _FROM_A_LIST.fullmatch(key(name)):
+            return True
+        # A GPX waypoint's label is always free text.
+        return self.names == [name] and key(name) != "label" and len(text.split()) <= SHORT
+
     def _values(self, columns: dict[str, Column]) -> list[list[str]]:
         return [[text for text in distinct(columns[name].cells)[0] if text] for name in self.names]
-
-
-@lru_cache(maxsize=4096)
-def kind_words(kind: str) -> frozenset[str]:
-    """The same for "Wire snares" and "wire_snare_rep"."""
-    return frozenset(word.removesuffix("s") for word in re.findall(r"[^\W_]+", kind)) - {"rep"}
 
 
 def _mentions(text: str, term: str) -> bool:

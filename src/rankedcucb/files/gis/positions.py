@@ -80,6 +80,7 @@ class Positions:
         if crs is not None and not (degrees and crs.is_projected):
             x, y = to_degrees(x, y, crs)
         real = (np.abs(x) <= 360) & (np.abs(y) <= 90)
+        x = np.where(x > 180, x - 360, x)
         return np.where(real, x, np.nan), np.where(real, y, np.nan)
 
     def _inside(self, x: np.ndarray, y: np.ndarray, degrees: bool) -> int:

@@ -1,0 +1,29 @@
+"""Telling when two names are for one kind of find."""
+
+import re
+from functools import lru_cache
+
+LEVELS = " / "
+"""Between the parts of an event's kind, from broad to narrow: "human activity / trap / snare"."""
+
+
+@lru_cache(maxsize=4096)
+def one_kind(one: str, other: str) -> bool:
+    """An export may leave out broader categories, or narrower ones. "" may be any kind."""
+    ours, theirs = _levels(one), _levels(other)
+    return _among(ours, theirs) or _among(theirs, ours)
+
+
+def _among(levels: list[list[str]], others: list[list[str]]) -> bool:
+    """A wire snare is a snare, but an elephant carcass is no elephant."""
+    return all(
+        any(words[-len(other) :] == other or other[-len(words) :] == words for other in others)
+        for words in levels
+    )
+
+
+def _levels(kind: str) -> list[list[str]]:
+    """The same words for "wire snares" and "wire_snare_rep"."""
+    levels = (re.findall(r"[^\W_]+", level) for level in kind.split(LEVELS))
+    kept = ([word.removesuffix("s") for word in words if word != "rep"] for words in levels)
+    return [words for words in kept if words]

@@ -1,0 +1,74 @@
+"""Finding the earlier version of a track that is given again, corrected.
+
+A version has some of the very same fixes. Another team that rode in the same truck has none, as its
+own GPS had errors of its own.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from .points import bounds, cut
+from .same import CLOCK_ERROR, SPACING, agree
+
+EXACT = 1.5  # metres, by which five decimals may move a fix
+LEAST_SHARE = 0.2  # of a correction's places
+
+
+def without_corrected(points: np.ndarray, corrects: np.ndarray) -> np.ndarray:
+    """Drop each correction's earlier version, for the time that the correction covers.
+
+    `points` are cut by day. Their `source` counts up in time, and indexes `corrects`.
+    """
+    if not corrects.any():
+        return points
+    edges, kept = bounds(points), np.ones(len(points), bool)
+    first, last = points[edges[:-1]], points[edges[1:] - 1]
+    for k in np.flatnonzero(corrects[first["source"]]):
+        track = points[edges[k] : edges[k + 1]]
+        earlier = (first["source"] < first["source"][k]) & (first["day"] == first["day"][k])
+        earlier &= (first["t"] <= last["t"][k]) & (last["t"] >= first["t"][k])
+        rivals = [
+            np.flatnonzero(kept[edges[j] : edges[j + 1]]) + edges[j]
+            for j in np.flatnonzero(earlier)
+        ]
+        shares = [_shared(track, points[rows]) for rows in rivals]
+        for rows, share in zip(rivals, shares, strict=True):
+            if share >= max(LEAST_SHARE, *shares):
+                t = points["t"][rows]
+                kept[rows[(t >= first["t"][k]) & (t <= last["t"][k])]] = False
+    points = points.copy()
+    cut(points, ~kept[:-1])
+    return points[kept]
+
+
+def any_moved(held: np.ndarray, new: np.ndarray) -> bool:
+    """Has a new track the times of a held one, while neither is anywhere in the other's file?"""
+    ours, theirs = ([p[a:b] for a, b in pairwise(bounds(p))] for p in (held, new))
+    by_span = {(track["t"][0], track["t"][-1]): track for track in ours if len(track) > 1}
+    for track in theirs:
+        twin = by_span.get((track["t"][0], track["t"][-1]))
+        if twin is not None and not _among(track, ours) and not _among(twin, theirs):
+            return True
+    return False
+
+
+def _among(track: np.ndarray, others: list[np.ndarray]) -> bool:
+    start, end = track["t"][[0, -1]]
+    meanwhile = (other for other in others if other[0]["t"] <= end and other[-1]["t"] >= start)
+    return any(agree(track, other) or _shared(track, other) >= LEAST_SHARE for other in meanwhile)
+
+
+def _shared(track: np.ndarray, other: np.ndarray) -> float:
+    """The share of the track's places at which the other has one of its fixes."""
+    from scipy.spatial import KDTree
+
+    if not len(other):
+        return 0.0
+    ours, theirs = (
+        np.c_[p["x"] / EXACT, p["y"] / EXACT, p["t"] / CLOCK_ERROR] for p in (track, other)
+    )
+    same = np.isfinite(KDTree(theirs).query(ours, p=np.inf, distance_upper_bound=1)[0])
+    # By places, and not by fixes, so that a night in one camp proves little.
+    place = np.unique(track["x"] // SPACING + 1j * (track["y"] // SPACING), return_inverse=True)[1]
+    return float((np.bincount(place, same) > np.bincount(place) / 2).mean())
