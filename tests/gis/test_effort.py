@@ -240,3 +240,10 @@ def test_one_walk_does_not_replace_a_months_total(park, record, write):
     park.record(write("log.csv", "date,id,km,found\n2025-03,W0,100,11"))
     with pytest.raises(rc.InputError, match="would drop 100 of its effort"):
         record(lines(walk()), replace=True)
+
+
+def test_tracks_count_again_once_the_log_that_overruled_them_is_replaced(park, record, write):
+    record(lines(walk(900)))
+    for when in ("2025-03", "2025-03-20"):
+        park.record(write("log.csv", f"date,id,km,found\n{when},W0,5,0"), replace=True)
+    assert park.status()["total_effort"] == about(5.9)

@@ -11,6 +11,7 @@ from .points import DAY, bounds, by_time, cut, joined, lengths
 WILD_CLOCK = 365 * DAY  # from the rest of its track
 COLD_START = 5  # fixes that a unit may take before it knows the date
 DETOUR = 1.2  # A path this many times as long as another is no mere effect of GPS error.
+SHUFFLED = 1.1  # The same, for a whole track.
 LEAST_RUN = 3  # fixes, on average. Shuffled rows run forward for two.
 
 
@@ -36,12 +37,14 @@ def in_order(points: np.ndarray) -> Ordered:
     points = points.compress(kept)
     _part_blocks(points, timed.compress(~(repeats | strays)))
     points = points.take(by_time(points))
-    _order_ties(points)
-    return Ordered(points, int(repeats.sum()), int(strays.sum()))
+    return Ordered(_with_ties_in_order(points), int(repeats.sum()), int(strays.sum()))
 
 
-def spread_ties(points: np.ndarray) -> None:
-    """Share out the minute, or the second, among fixes that all bear its time."""
+def spread_ties(points: np.ndarray, steady: bool = False) -> None:
+    """Share out the minute, or the second, among fixes that all bear its time.
+
+    They get equal shares; or, once spikes are out, those that a `steady` pace implies.
+    """
     t = points["t"]
     tied = joined(points) & (np.diff(t) == 0)
     if not tied.any():
@@ -50,7 +53,14 @@ def spread_ties(points: np.ndarray) -> None:
     sizes = np.diff(np.r_[starts, len(t)])
     until_next = np.where(joined(points[starts]), np.diff(t[starts]), np.inf)
     room = np.minimum(np.where(t[starts] % 60 == 0, 60, 1), np.r_[until_next, np.inf])
-    t += (np.arange(len(t)) - starts.repeat(sizes)) * (room / sizes).repeat(sizes)
+    weight = np.ones(len(t))
+    if steady:
+        weight += np.r_[lengths(points), 0]
+        ends = (starts + sizes - 1)[np.r_[until_next, np.inf] > room]  # A longer step follows.
+        weight[ends] = weight[ends - 1]
+    before = weight.cumsum() - weight
+    share = (before - before[starts].repeat(sizes)) / np.add.reduceat(weight, starts).repeat(sizes)
+    t += share * room.repeat(sizes)
 
 
 def _forwards(points: np.ndarray) -> np.ndarray:
@@ -93,6 +103,18 @@ def _part_blocks(listed: np.ndarray, timed: np.ndarray) -> None:
     in_file, in_time = (np.bincount(track, lengths(points)) for points in (listed, timed))
     long_runs = np.bincount(track) + 1 >= LEAST_RUN * (np.bincount(track, backwards) + 1)
     cut(listed, backwards & ((in_time > DETOUR * in_file) & long_runs)[track])
+
+
+def _with_ties_in_order(points: np.ndarray) -> np.ndarray:
+    """The file's own order is trusted, for each track in which it is no great detour."""
+    if not (joined(points) & (np.diff(points["t"]) == 0)).any():
+        return points
+    ordered, track = points.copy(), points["track"]
+    _order_ties(ordered)
+    listed, shortest = (np.bincount(track, np.r_[lengths(p), 0]) for p in (points, ordered))
+    shuffled = (listed > SHUFFLED * shortest)[track]
+    points[shuffled] = ordered[shuffled]
+    return points
 
 
 @compiled

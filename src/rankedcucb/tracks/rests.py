@@ -55,18 +55,20 @@ def _smooth_zigzags(points: np.ndarray, edges: np.ndarray) -> None:
 
 @compiled
 def _zigzags(track: np.ndarray) -> np.ndarray:
-    shaky = np.zeros(len(track), np.bool_)
+    shaky, close = np.zeros(len(track), np.bool_), np.zeros(len(track), np.bool_)
     turns, metres = np.zeros(len(track), np.int64), np.zeros(len(track))  # both are running sums
     for k in range(1, len(track) - 1):
         a, b, c = track[k - 1], track[k], track[k + 1]
         back = (b.x - a.x) * (c.x - b.x) + (b.y - a.y) * (c.y - b.y) < 0
         step = math.sqrt((b.x - a.x) ** 2 + (b.y - a.y) ** 2)
-        turns[k] = turns[k - 1] + (back and c.t - a.t <= PROMPT and step <= WIDEST_ZIGZAG)
+        onward = math.sqrt((c.x - b.x) ** 2 + (c.y - b.y) ** 2)
+        close[k] = c.t - a.t <= PROMPT and max(step, onward) <= WIDEST_ZIGZAG
+        turns[k] = turns[k - 1] + (back and close[k])
         metres[k], start = metres[k - 1] + step, max(k - WINDOW, 0)
         fast = metres[k] - metres[start] > BRISK * (b.t - track[start].t)
         if fast and turns[k] - turns[start] >= TURNS:
             shaky[start : k + 2] = True
-    return shaky
+    return shaky & close
 
 
 @compiled

@@ -70,7 +70,7 @@ def refuse_clashes(new: Import, state: State, after: Totals) -> None:
     raise InputError(
         f"A log covers {len(summed(clash)):,} of the locations and dates of these tracks and "
         f'events. For example, at "{state.all_ids[clash["location"][0]]}" it has '
-        f"{described(log[overlapping(log, clash[:1])])}. {advice}",
+        f"{described(rivals[overlapping(rivals, clash[:1])])}. {advice}",
         "replace",
     )
 

@@ -27,6 +27,8 @@ def standing_rows(
             if new.mode != "add":
                 parts = [left for part in parts if len(left := _without(part, rows, new))]
             parts.append(rows)
+            if new.mode == "replace":
+                overruled = _without(overruled, rows, new)
             if new.has("overruled"):
                 overruled = _joined([overruled, new.facts("overruled")])
         elif new.has("restated"):

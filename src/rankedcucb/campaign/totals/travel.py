@@ -120,10 +120,13 @@ class Travel:
         calendar = np.arange(earliest, last + MARGIN + 4) * float(DAY)
         midnights = to_utc(calendar, np.nan, self._ground.zone)
         start, end = midnights[first - earliest], midnights[last + 1 - earliest]
+        stated = points["t"].copy()
         spread_ties(points)
         wrong = spikes(points)
+        points["t"] = stated
         account = Account(int((wrong & (points["t"] >= start) & (points["t"] < end)).sum()))
         points = points.compress(~wrong)
+        spread_ties(points, steady=True)
         days.cut_at_breaks(points)
 
         corrects = np.array([source.mode == "replace" for source in self._imports])
