@@ -1,5 +1,7 @@
 """The commands. They parse, call and show; heavy imports wait until a command needs them."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -34,6 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     logger = logging.getLogger("rankedcucb")
     logger.handlers, logger.level = [logging.StreamHandler()], logging.INFO
+    # Looking for garbage among the libraries' many objects took a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments)
     except InputError as error:
