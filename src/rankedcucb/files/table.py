@@ -107,9 +107,7 @@ class Table(Header):
                 across = list(zip(*chunk, strict=True))
                 for name, at in where.items():
                     waiting[name] += map(str.strip, across[at])
-                    if (
-                        len(numbers) % 32 == 0
-                    ):  # As Python's strings, they take four times the room.
+                    if len(numbers) % 32 == 0:  # Python's strings take four times the room.
                         parts[name].append(np.array(waiting[name], TEXT))
                         waiting[name].clear()
         if not numbers:

@@ -49,18 +49,21 @@ def _packed(values: np.ndarray) -> tuple[dict[str, Any], bytes]:
     if values.dtype.kind == "O":
         texts = {text: k for k, text in enumerate(dict.fromkeys(values))}
         return {"texts": list(texts)}, np.array([texts[text] for text in values], "<i4").tobytes()
-    values = np.ascontiguousarray(values)
     if values.dtype.str not in ("<i4", "<f8") or not (np.abs(values) < 1e12).all():
         return {}, values.tobytes()
-    for scale in SCALES:
-        whole = np.rint(values * float(scale))
-        if (whole / scale == values).all():
-            steps = np.diff(whole.astype("<i8"), prepend=0)
-            # Small steps either way become small numbers, and their empty bytes are put together.
-            folded = ((steps << 1) ^ (steps >> 63)).view(np.uint8).reshape(-1, 8)
-            width = max(int(np.abs(steps).max(initial=0)).bit_length() + 8, 8) // 8
-            return {"scale": scale, "width": width}, folded[:, :width].T.tobytes()
-    return {}, values.tobytes()
+    scale = next((s for s in SCALES if (np.rint(values * float(s)) / s == values).all()), None)
+    if scale is None:
+        return {}, values.tobytes()
+    steps = np.rint(values * float(scale)).astype("<i8")
+    steps[1:] -= steps[:-1]
+    # Small steps either way become small numbers, and their empty bytes are put together.
+    backwards = steps < 0
+    steps <<= 1
+    np.invert(steps, out=steps, where=backwards)
+    width = max(int(steps.max(initial=0)).bit_length() + 7, 8) // 8
+    return {"scale": scale, "width": width}, steps.view(np.uint8).reshape(-1, 8)[
+        :, :width
+    ].T.tobytes()
 
 
 def _unpacked(column: dict[str, Any], data: bytes, dtype: np.dtype) -> np.ndarray:
