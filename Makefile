@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel bench reproduce
+.PHONY: demo test lint wheel lowest bench reproduce
 
 demo: .venv/.ready
 	$(BIN)/rankedcucb demo --out demo
@@ -17,6 +17,9 @@ lint: .venv/.ready-dev
 
 wheel:
 	PYTHON=$(PYTHON) .ci/wheel
+
+lowest:
+	PYTHON=$(PYTHON) .ci/lowest
 
 # make bench ONLY="solver plan" runs some of them.
 bench: .venv/.ready-bench

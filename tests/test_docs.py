@@ -33,7 +33,7 @@ def test_examples(page, run, tmp_path, monkeypatch):
                 done = run(*words)
                 assert (program, done.status) == ("rankedcucb", 0), done.err
     if page.name == "gps.md":
-        assert Path("plan.gpx").read_text().count("<wpt") >= 15
+        assert Path("plan-west.gpx").read_text().count("<wpt") >= 8
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -49,10 +49,10 @@ __all__ = [
 def make_grid(*arguments: Any, **options: Any) -> list[str]:
     """As `rankedcucb grid`: make_grid(boundary, out, cell="1km", layers={name: file}, ...).
 
-    It also takes `fill`, `crs` and `sheet`, returns notes, and needs the gis extra.
+    It also takes `fill`, `crs`, `sheet` and `encoding`, returns notes, and needs the gis extra.
     """
-    from .files.gis.grid import make_grid
+    from .files.gis.grid.make import make_grid
 
-    for name in options.keys() - signature(make_grid).parameters.keys():
-        raise InputError(f'"{name}" is not an option of make_grid.')
+    if unknown := options.keys() - signature(make_grid).parameters.keys():
+        raise InputError(f'"{min(unknown)}" is not an option of make_grid.')
     return make_grid(*arguments, **options)

@@ -1,17 +1,17 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pyogrio
 import pytest
-import rasterio
 import shapely
 from pyproj import Transformer
 
 import rankedcucb as rc
-from rankedcucb.files.gis.grid import make_grid
+from rankedcucb.files.numbers import read_numbers
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # pyogrio's, about layers and CRSs
 ODD = '=1+1 <b>&"老虎"'
@@ -110,77 +110,86 @@ def test_a_map_export_needs_positions(campaign, tmp_path):
     assert campaign.status()["plans_issued"] == []
 
 
-@pytest.fixture
-def in_metres(tmp_path):
-    """Writes a shape given in metres from a corner in UTM zone 36."""
-
-    def in_metres(name, shape):
-        moved = shapely.to_wkb(
-            [shapely.transform(shape, lambda xy: xy + np.array([500_000, 100_000]))]
-        )
-        pyogrio.raw.write(
-            tmp_path / name, moved, [], [], crs="EPSG:32636", geometry_type=shape.geom_type
-        )
-        return tmp_path / name
-
-    return in_metres
-
-
-def raster(path, values, west, north, size, crs):
-    shape = {"height": len(values), "width": len(values[0]), "count": 1, "dtype": "float32"}
-    frame = rasterio.Affine(size, 0, west, 0, -size, north)
-    with rasterio.open(path, "w", crs=crs, transform=frame, nodata=-9, **shape) as file:
-        file.write(np.array(values, "float32"), 1)
-    return path
+@pytest.mark.parametrize("name", ["a.shp", "a.gpkg", "a.geojson", "a.kml"])
+@pytest.mark.parametrize("zipped", [False, True])
+def test_ids_stay_as_written_in_any_format_and_folder(tmp_path, name, zipped):
+    ids, folder = ["007", "01-02-03", "Forêt", "老虎"], tmp_path / "Maps! (2)"
+    shapes = shapely.to_wkb([shapely.box(30 + k, 0, 31 + k, 1) for k in range(4)])
+    (tmp_path / "in").mkdir()
+    pyogrio.raw.write(
+        tmp_path / "in" / name, shapes, [np.array(ids, object), np.ones(4)], ["code", "tiger"],
+        crs="EPSG:4326", geometry_type="Polygon", encoding="UTF-8",
+        driver="LIBKML" if name == "a.kml" else None,
+    )  # fmt: skip
+    (tmp_path / "in" / "a.cpg").unlink(missing_ok=True)
+    path = (tmp_path / "in").rename(folder) / name
+    if zipped:
+        path = shutil.move(shutil.make_archive(tmp_path / "a", "zip", folder), folder)
+    made = rc.Campaign.create(tmp_path / "a", path, id="code", rank="tiger", budget=1)
+    assert made.state().park.ids == ids
 
 
-def test_grid_sums_up_each_kind_of_layer(in_metres, tmp_path):
-    layers = {
-        "tiger": raster(
-            tmp_path / "t.tif",
-            [[1, 3, 8, -9, -9], [1, 3, -9, -9, -9]],
-            500_000,
-            101_000,
-            500,
-            32636,
-        ),
-        "rain": raster(tmp_path / "r.tif", [[7]], 32, 2, 2, 4326),
-        "range": in_metres("range.gpkg", shapely.box(-50, -50, 1250, 2000)),
-        "river": in_metres("river.gpkg", shapely.LineString([(-1000, -900), (-1000, 5000)])),
-    }
-    notes = make_grid(
-        in_metres("b.gpkg", shapely.box(0, 0, 2500, 1000)), tmp_path / "c.gpkg", "1km", layers
-    )
-    fields, _ = read(tmp_path / "c.gpkg")
-    assert fields["id"].tolist() == ["R1C1", "R1C2", "R1C3"]
-    expected = {
-        "area_km2": [1, 1, 0.5],
-        "tiger": [2, 8, np.nan],
-        "rain": [7] * 3,
-        "range": [1, 0.25, 0],
-        "river": [1.5, 2.5, 3.25],
-    }
-    for name, values in expected.items():
-        assert fields[name] == pytest.approx(values, abs=1e-4, nan_ok=True), name
-    assert "1 cell with no data" in notes[1]
-    with pytest.raises(rc.InputError, match=r'"tiger".*is empty'):
-        rc.Campaign.create(tmp_path / "a", tmp_path / "c.gpkg", rank="tiger", budget=1)
+@pytest.mark.parametrize(
+    ("name", "column", "options"), [("a.shp", "fid", {}), ("a.gpkg", "id", {"FID": "id"})]
+)
+def test_a_files_own_numbers_are_its_ids(tmp_path, name, column, options):
+    pyogrio.raw.write(
+        tmp_path / name, shapely.to_wkb(shapely.points([[30, 0], [31, 0]])),
+        [np.array([5, 9]), np.ones(2)], [column, "tiger"],
+        crs="EPSG:4326", geometry_type="Point", layer_options=options,
+    )  # fmt: skip
+    made = rc.Campaign.create(tmp_path / "a", tmp_path / name, id=column, rank="tiger", budget=1)
+    assert made.state().park.ids == ["5", "9"]
 
 
-def test_grid_refuses_layers_that_miss_and_cells_past_the_limit(in_metres, tmp_path):
-    boundary, out = in_metres("b.gpkg", shapely.box(0, 0, 2500, 1000)), tmp_path / "c.gpkg"
-    for far in (
-        raster(tmp_path / "r.tif", [[7]], 10, 2, 2, 4326),
-        in_metres("p.gpkg", shapely.box(5000, 0, 6000, 900)),
-        in_metres("l.gpkg", shapely.Point(90_000, 0)),
-    ):
-        with pytest.raises(rc.InputError, match="misses the park"):
-            make_grid(boundary, out, "1km", {"far": far})
-    with pytest.raises(rc.InputError, match="The limit is"):
-        make_grid(boundary, out, "1m")
-    with pytest.raises(rc.InputError, match="one of the inputs"):
-        make_grid(boundary, boundary)
-    assert not out.exists()
+def test_a_file_with_some_columns_renews_only_those(park, write):
+    park.set(write("pig.csv", "id;pig\nW0;1,5\nW1;2\nE0;0\nE1;1.200"), rank="tiger,pig")
+    park.set(write("tiger.csv", "ID,Tiger\nW0,9.125\nW1,2\nE0,0.5\nE1,1"), sector="post")
+    locations = park.state().park.locations
+    values = [read_numbers(locations.column(name, ""), "").tolist() for name in ("tiger", "pig")]
+    assert values == [[0.5, 1, 9.125, 2], [0, 1200, 1.5, 2]]
+    with pytest.raises(rc.InputError, match=r'no column "post".*"E0", "E1", "W1"'):
+        park.set(write("few.csv", "id,tiger,pig\nW0,1,1"))
+
+
+def test_a_folder_or_a_pattern_names_many_files(park, tmp_path):
+    (tmp_path / "gps [1]" / "old").mkdir(parents=True)
+    for name, day in (("a.gpx", 10), ("old/b.GPX", 11), ("._a.gpx", 12)):
+        fix = '<trkpt lon="30.00{0}" lat="0.005"><time>2025-03-{1}T0{0}:00:00Z</time></trkpt>'
+        track = fix.format(1, day) + fix.format(2, day)
+        (tmp_path / "gps [1]" / name).write_text(f"<gpx><trk><trkseg>{track}</trkseg></trk></gpx>")
+    (tmp_path / "gps [1]" / "marks.gpx").write_text('<gpx><wpt lon="30" lat="0"/></gpx>')
+    (tmp_path / "gps [1]" / "notes.txt").write_text("Batteries are low.")
+    for name, km in (("gps [1]/*.gpx", 0.111), ("gps [1]", 0.223)):
+        notes = park.record_tracks(tmp_path / name, no_finds=True).notes
+        assert park.status()["total_effort"] == pytest.approx(km, abs=1e-3)
+        assert "Passed over: marks.gpx has waypoints but no track" in " ".join(notes)
+    with pytest.raises(rc.InputError, match="fits"):
+        park.record_tracks(tmp_path / "*.gpx", no_finds=True)
+
+
+@pytest.mark.parametrize("sign", ["plan.gpkg-wal", "~$plan.gpkg"])
+def test_an_output_that_is_open_elsewhere_is_refused(park, write, sign):
+    path = write("plan.gpkg", "old")
+    write(sign, "")
+    with pytest.raises(rc.InputError, match=r"plan.gpkg is open in another program"):
+        park.plan(out=path)
+    assert path.read_text() == "old" and park.status()["plans_issued"] == []
+
+
+def test_sector_files_are_put_back_if_one_is_locked(park, write, monkeypatch):
+    """Windows refuses to rename a file that another program holds."""
+    files, rename = [write(f"plan-{s}.gpx", "old") for s in "ew"], Path.replace
+
+    def replace(path, target):
+        if path == files[1]:
+            raise PermissionError
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(rc.InputError, match=r"plan-w.gpx is open"):
+        park.plan(out=files[0].with_name("plan.gpx"), sector="post")
+    assert [file.read_text() for file in files] == ["old", "old"]
 
 
 def test_without_the_extra_map_commands_say_what_to_install_and_the_rest_works(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InputError
 from ..files.dialect import Dialect
 from ..files.log import read_efforts
+from ..files.sources import files_named
 from ..model.checks import choice
 from . import changes, readers
 from .importing.locations import ParkFiles
@@ -87,7 +88,8 @@ class Campaign:
     ) -> Receipt:
         """Change settings. A new file of `locations` adds, updates and retires; history stays.
 
-        It may not move a location that has log rows, unless these are the `same_places`.
+        It may not move a location that has log rows, unless these are the `same_places`. `layer`
+        and `fill` add columns from maps, as they do for `make_grid`.
         """
         files = _park_files(locations, map, map_id, settings)
         with writing(self.path) as store:
@@ -248,11 +250,12 @@ class Campaign:
 
 def _paths(files: File | Sequence[File] | None) -> list[Path]:
     listed = [files] if isinstance(files, str | PathLike) else files or ()
-    return list(dict.fromkeys(map(Path, listed)))
+    return list(dict.fromkeys(path for name in listed for path in files_named(name)))
 
 
 def _park_files(
     table: File | None, shapes: File | None, map_id: str | None, given: dict[str, Any]
 ) -> ParkFiles:
     paths = (None if file is None else Path(file) for file in (table, shapes))
-    return ParkFiles(next(paths), next(paths), map_id, Dialect.taken_from(given))
+    layers, fill = given.pop("layer", None), given.pop("fill", None)
+    return ParkFiles(next(paths), next(paths), map_id, Dialect.taken_from(given), layers, fill)

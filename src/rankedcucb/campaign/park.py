@@ -49,6 +49,12 @@ class Park:
         if len(set(groups)) < len(groups):
             twice = {name for name in groups if groups.count(name) > 1}
             raise InputError(f"The ranking names {examples(twice)} more than once.", "rank")
+        if distances := [name for name in groups if self.locations.is_distance(name)]:
+            raise InputError(
+                f'"{distances[0]}" is a distance, so ranking it would favour the places farthest '
+                "away. Rank a column of amounts, and give this one to --features.",
+                "rank",
+            )
         named = dict(zip(map(key, groups), settings.groups, strict=True))
         floors = {named.get(key(name), name): part for name, part in settings.floors.items()}
         density = [

@@ -257,6 +257,13 @@ class Settings:
         return [name for tier in self.rank for name in tier]
 
     @property
+    def columns(self) -> list[str]:
+        """The columns of the locations that it needs."""
+        amounts = (self.max_effort, self.min_effort, self.cost, self.access_cost, self.sector)
+        named = [value for value in amounts if isinstance(value, str)]
+        return [*self.groups, *self.features, *(self.coords or ()), *named]
+
+    @property
     def calendar(self) -> "Calendar":
         from .periods import Calendar
 

@@ -18,6 +18,8 @@ def init(
     locations: Path,
     map: Path | None = None,
     map_id: str | None = None,
+    layer: list[str] | None = None,
+    fill: list[str] | None = None,
     settings: AllSettings = NO_SETTINGS,
     dialect: Reading = PLAIN,
 ) -> None:
@@ -28,12 +30,13 @@ def init(
         locations: A table or map with a row for each location: its id, and a column for each group.
         map: The shapes of the locations, if they come in a table.
         map_id: The field of the map that holds their ids.
+        layer: A column to add from a map or raster, as for grid: name=file, or name=file:part.
+        fill: What a location with no data in a layer gets, as name=0.
     """
     from ..campaign.campaign import Campaign
 
-    created = Campaign.create(
-        campaign, locations, map=map, map_id=map_id, **vars(settings), **vars(dialect)
-    )
+    given = {"layer": layer, "fill": fill} | vars(settings) | vars(dialect)
+    created = Campaign.create(campaign, locations, map=map, map_id=map_id, **given)
     state = created.state()
     problem = state.problem
     show.say(f"Created {campaign} with {plural(len(problem), 'location')}.", *created.notes, "")
@@ -144,6 +147,8 @@ def set_(
     locations: Path | None = None,
     map: Path | None = None,
     map_id: str | None = None,
+    layer: list[str] | None = None,
+    fill: list[str] | None = None,
     same_places: bool = False,
     settings: AllSettings = NO_SETTINGS,
     dialect: Reading = PLAIN,
@@ -152,12 +157,15 @@ def set_(
 
     Args:
         campaign: The campaign file.
-        locations: A new file of locations. Those it lacks are retired, and keep their history.
+        locations: A new file of locations. Rows that it lacks are retired, and keep their history.
+            Columns that it lacks stay as they are.
         map: New shapes for the locations.
         map_id: The field of the map that holds their ids.
+        layer: A column to add or renew from a map or raster, as for grid.
+        fill: What a location with no data in a layer gets, as name=0.
         same_places: Ids that have log rows are the same places, although their positions differ.
     """
-    if locations is map is None and settings == NO_SETTINGS:
+    if locations is map is layer is None and settings == NO_SETTINGS:
         raise InputError("Name a setting to change, such as --budget 500. --help lists them.")
     show.receipt(
         opened(campaign).set(
@@ -165,6 +173,8 @@ def set_(
             map=map,
             map_id=map_id,
             same_places=same_places,
+            layer=layer,
+            fill=fill,
             **vars(settings),
             **vars(dialect),
         )

@@ -1,6 +1,5 @@
 """The whole cycle on a synthetic park."""
 
-import shlex
 from pathlib import Path
 
 from . import show
@@ -37,7 +36,7 @@ def demo(*, out: Path = Path("demo")) -> None:
             ["report", campaign, "--out", report, "--title", "Synthetic park"],
         ):  # fmt: skip
             words = [str(word) for word in command]
-            show.say("", f"$ rankedcucb {shlex.join(words)}")
+            show.say("", f"$ rankedcucb {show.command(words)}")
             app(words)
 
     show.say(

@@ -22,27 +22,29 @@ def grid(
     fill: list[str] | None = None,
     crs: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
 ) -> None:
     """Cut a park into cells, for init --locations.
 
     Args:
-        boundary: The park's outline: GeoJSON, Shapefile or GeoPackage.
+        boundary: The park's outline: GeoJSON, Shapefile, GeoPackage or KML.
         out: The file of cells: .gpkg or .geojson.
         cell: The side of a cell. Default: 1km.
-        layer: A column to add, as name=file. A raster gives its mean, polygons their cover, and
-            lines or points their distance in km.
+        layer: A column to add, as name=file. A raster gives its mean, polygons their cover, points
+            their density, and lines their distance. name=file:part names a band, a layer of the
+            file, or a field.
         fill: What a cell with no data gets, as name=0. Default: it is left empty.
         crs: The coordinate system of maps that do not state one.
-        sheet: The layer to read, in files that have several.
+        sheet: The boundary's layer, if its file has several.
+        encoding: The encoding of Shapefiles and tables, if letters come out wrong: cp1250.
     """
     from ..campaign.storage.opening import refuse_campaign
-    from ..files.gis.grid import make_grid
-    from ..files.numbers import read_number
+    from ..files.gis.grid.make import make_grid
 
     refuse_campaign(out)
-    layers = {name: Path(file) for name, file in _named("layer", layer).items()}
-    values = {name: read_number(text, "fill") for name, text in _named("fill", fill).items()}
-    show.say(*make_grid(boundary, out, cell, layers, fill=values, crs=crs, sheet=sheet))
+    show.say(
+        *make_grid(boundary, out, cell, layer, fill=fill, crs=crs, sheet=sheet, encoding=encoding)
+    )
 
 
 def record(
@@ -60,7 +62,8 @@ def record(
     Args:
         campaign: The campaign file.
         log: A table of visits, empty ones too. Columns with plain names need no option.
-        tracks: GPX files, tables of fixes, line layers, or a SMART export.
+        tracks: GPX files, tables of fixes, line layers, or a SMART export; or folders of them, or
+            patterns such as gps/*.gpx.
         events: Exports of SMART or EarthRanger, or any table with positions and dates.
     """
     given = vars(options) | vars(dialect)
@@ -70,12 +73,3 @@ def record(
         raise InputError("Give a log, or --tracks and --events. Record them one at a time.")
     else:
         show.receipt(opened(campaign).record(log, **given))
-
-
-def _named(option: str, texts: list[str] | None) -> dict[str, str]:
-    pairs = {
-        name.strip(): value for name, _, value in (text.partition("=") for text in texts or ())
-    }
-    if len(pairs) < len(texts or ()) or not all(pairs) or not all(pairs.values()):
-        raise InputError(f"Write each --{option} as name=value, with a name of its own.")
-    return pairs

@@ -1,7 +1,9 @@
 """Printing. Results go to standard output, and messages to standard error."""
 
 import json
+import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,6 +33,13 @@ def say(*lines: str) -> None:
 def tell(*lines: str) -> None:
     for line in lines:
         print(safe(line), file=sys.stderr)
+
+
+def command(words: Sequence[str], windows: bool = os.name == "nt") -> str:
+    """As it would be typed. Double quotes suit both of Windows's shells, and commas need them."""
+    if not windows:
+        return shlex.join(words)
+    return " ".join(word if re.fullmatch(r"[\w.:\\/-]+", word) else f'"{word}"' for word in words)
 
 
 def as_json(value: Any) -> None:

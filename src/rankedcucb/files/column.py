@@ -26,6 +26,8 @@ class Column:
     """Its cell in a row of units under the header."""
     spare: int = 0
     """How many cells may be unreadable, and be taken as missing."""
+    copied: frozenset[int] = frozenset()
+    """The rows whose text is that of a merged cell above them."""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -45,6 +47,15 @@ class Column:
         if wrong.any():
             more = f" ({wrong.sum():,} rows are like this.)" if wrong.sum() > 1 else ""
             raise self.error(int(wrong.argmax()), problem + more, option)
+
+    def refuse_merged(self) -> None:
+        """For amounts that are added up."""
+        if self.copied:
+            self.refuse(
+                np.isin(self.rows, list(self.copied)) & (self.cells != "0"),
+                "is merged with the cell above, so it may be for each row or for them all. Unmerge "
+                "it, and give each row its own amount.",
+            )
 
     def refuse_past_spare(self, unreadable: np.ndarray, problem: str) -> None:
         if unreadable.sum() > self.spare:

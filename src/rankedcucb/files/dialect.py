@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..options import declared, option
+from .encoding import read_encoding
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class Dialect:
     )
     sheet: str | None = option(
         "Sheet or layer", "The sheet of a workbook, or the layer of a map, when there are several."
+    )
+    encoding: str | None = option(
+        "Encoding",
+        "The encoding of a text file or a Shapefile, if letters come out wrong: cp1250.",
+        read=read_encoding,
+        example="cp1250",
     )
 
     @classmethod

@@ -1,22 +1,25 @@
 """A table of locations: ids, and whatever is known of each."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError, examples
-from .column import TEXT, Column, distinct
+from .column import TEXT, Column, distinct, plain
 from .dialect import Dialect
-from .header import Header, bare_key
+from .header import Header, bare_key, key
 from .ids import ID_NAMES, clean_id
 from .numbers import read_numbers
 from .table import Table
 
 MAX_LOCATIONS = 250_000
 LONGITUDES, LATITUDES = ("lon", "long", "lng", "longitude"), ("lat", "latitude")
+_LONGITUDE = re.compile(r"(?i:longitud|(?<![a-z])(lon|long|lng)(?![a-z]))|[a-z]Lo?ng?(?![a-z])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,8 @@ class Locations:
     decimal: str
     cells: dict[str, str]
     """Each column as a JSON list, so that only the ones in use are ever unpacked."""
+    others: dict[str, str] = field(default_factory=dict)
+    """The `decimal` of each column that is not from `file`."""
 
     @classmethod
     def read(cls, table: Table, id_name: str | None) -> "Locations":
@@ -43,7 +48,8 @@ class Locations:
         ids = np.array([clean_id(text) for text in source.cells.tolist()], TEXT)
         source.refuse(ids == "", "is empty. Give each location an id.")
         _, codes = distinct(ids)
-        for k in np.flatnonzero(codes != np.arange(len(codes)))[:1]:
+        if (again := codes != np.arange(len(codes))).any():
+            k = int(again.argmax())
             raise source.error(
                 k, f"is also in row {source.rows[codes[k]]}. Give each location one row."
             )
@@ -53,6 +59,7 @@ class Locations:
             table.notes.append(
                 f'{table.file}: the columns called "{name}" are left out, as there are several.'
             )
+        table.notes += table.encoding_note(chain(ids, *(c.cells for c in columns.values())))
         return cls(
             table.file,
             id_name,
@@ -80,7 +87,27 @@ class Locations:
     def column(self, name: str, option: str) -> Column:
         name = self.header.find(name, option)
         cells = np.array(json.loads(self.cells[name]), TEXT)
+        if name in self.others:
+            return Column("The locations", name, cells, np.array(self.ids), self.others[name])
         return Column(self.file, name, cells, np.array(self.rows), self.decimal)
+
+    def with_columns(self, columns: Mapping[str, Sequence[str]], decimal: str) -> "Locations":
+        """With these too, in the order of `ids`, and in place of any of their names."""
+        taken = set(map(key, columns))
+        cells = {name: texts for name, texts in self.cells.items() if key(name) not in taken}
+        others = {name: mark for name, mark in self.others.items() if name in cells}
+        return replace(
+            self,
+            cells=cells | {name: json.dumps(list(texts)) for name, texts in columns.items()},
+            others=others | dict.fromkeys(columns, decimal),
+        )
+
+    def is_distance(self, name: str) -> bool:
+        """By its name; or as the twin of a column of kilometres that `grid` made."""
+        words = re.findall(r"[^\W_]+", plain(name))
+        by_name = words[:2] == ["km", "to"] or not {"dist", "distance"}.isdisjoint(words)
+        of_layer = name.endswith("_km") and name.removesuffix("_km") in self.cells
+        return by_name or of_layer or self.cells[name] == self.cells.get(f"{name}_km")
 
     def positions(self, names: Sequence[str] | None) -> tuple[np.ndarray | None, bool]:
         """Each location's (x, y) from two columns, if any, and whether they are in degrees."""
@@ -97,7 +124,7 @@ class Locations:
         x, y = (self.column(name, "coords") for name in names)
         fix = "Enter the position, or plan without positions: --coords none."
         xy = np.c_[read_numbers(x, fix, signed=True), read_numbers(y, fix, signed=True)]
-        degrees = "lon" in bare_key(x.name) or "lng" in bare_key(x.name)
+        degrees = bool(_LONGITUDE.search(x.name))
         if degrees:
             wrong = "If the columns are swapped, swap their names. If in metres, call them x and y."
             x.refuse(np.abs(xy[:, 0]) > 360, f"is not a longitude. {wrong}")

@@ -73,8 +73,9 @@ def read_log(
 
     columns = table.load([location, effort, *finds.values(), *when])
     where = read_ids(columns[location], ids)
+    table.notes += table.encoding_note(columns[location].cells)
     if (where < 0).any():
-        table.notes.append(_left_out(columns[location], where < 0, given.skip_unknown))
+        table.notes.append(_left_out(table, columns[location], where < 0, given.skip_unknown))
         columns = {name: column[where >= 0] for name, column in columns.items()}
 
     rows = log_rows(len(columns[location]), finds or [ANY_KIND])
@@ -116,6 +117,7 @@ def read_efforts(
 
 
 def read_finds(column: Column) -> np.ndarray:
+    column.refuse_merged()
     finds = read_numbers(column, "Enter how many were found, or 0 if none.", yes_no=True)
     column.refuse(finds % 1 > 0, "is not a whole number. Enter how many were found.")
     return finds
@@ -160,17 +162,18 @@ def _date_columns(table: Table, given: LogColumns) -> list[str]:
     )
 
 
-def _left_out(locations: Column, unknown: np.ndarray, allowed: bool) -> str:
+def _left_out(table: Table, locations: Column, unknown: np.ndarray, allowed: bool) -> str:
     """A note of the rows at unknown locations, if they may be left out."""
     names = distinct(locations.cells[unknown])[0]
     summary = f"{plural(unknown.sum(), 'row')} at {plural(len(names), 'unknown location')}"
     if allowed and not unknown.all():
         return f"Left out {summary}: {examples(names)}."
+    fix = "Correct them, add them with set --locations"
+    fix += "." if unknown.all() else ", or leave them out with --skip-unknown."
     raise locations.error(
         int(unknown.argmax()),
         f"is not a location of this campaign. The file has {summary}: {examples(names)}. "
-        "Correct them, add them with set --locations"
-        + ("." if unknown.all() else ", or leave them out with --skip-unknown."),
+        + " ".join([fix, *table.encoding_note(names)]),
         "skip_unknown",
     )
 

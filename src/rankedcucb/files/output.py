@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +15,53 @@ Columns = Mapping[str, Sequence[Any]]
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """A place to write, which takes the name `path` only once the writing has gone well."""
+    with whole_files([path]) as (draft,):
+        yield draft
+
+
+@contextmanager
+def whole_files(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """As `whole_file`, for files that are written all or none."""
+    for path in paths:
+        _check_free(path)
+    with ExitStack() as folders:
+        drafts = [folders.enter_context(_draft_of(path)) for path in paths]
+        yield drafts
+        for draft in drafts:
+            _seal(draft)
+        with ExitStack() as undo:
+            for draft, path in zip(drafts, paths, strict=True):
+                try:
+                    if len(paths) > 1:
+                        _set_aside(path, draft.with_name(f"old-{draft.name}"), undo)
+                    draft.replace(path)
+                except PermissionError:
+                    raise _in_use(path) from None
+            undo.pop_all()
+
+
+def _check_free(path: Path) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file in it.", "out")
-    with _draft_of(path) as draft:
-        yield draft
-        _seal(draft)
-        draft.replace(path)
+    # A GIS would play its journal into the new file, and a spreadsheet would save over it.
+    signs = f"{path.name}-wal", f"{path.name}-journal", f"~${path.name}", f".~lock.{path.name}#"
+    if path.exists() and any(path.with_name(sign).exists() for sign in signs):
+        raise _in_use(path)
+
+
+def _set_aside(path: Path, aside: Path, undo: ExitStack) -> None:
+    if path.exists():
+        path.replace(aside)
+        undo.callback(aside.replace, path)
+    else:
+        undo.callback(path.unlink, missing_ok=True)
+
+
+def _in_use(path: Path) -> InputError:
+    return InputError(
+        f"{path} is open in another program, or is protected. Close it, or choose another name.",
+        "out",
+    )
 
 
 @contextmanager

@@ -2,8 +2,9 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -20,6 +21,9 @@ class Sheet:
     rows: Callable[[], Iterator[list[str]]]
     name: str = ""
     separator: str = ""
+    encoding: str = "utf-8"
+    merged: Sequence[tuple[int, int, int]] = ()
+    """Cells that are merged downwards: the column, the first row and the last, counted from 0."""
 
     @cached_property
     def head(self) -> list[list[str]]:
@@ -32,10 +36,14 @@ class Sheet:
         return rows
 
 
-def check_size(path: Path) -> None:
+def check_file(path: Path) -> None:
     if not path.is_file():
         problem = "is a folder. Name a file in it" if path.is_dir() else "does not exist"
         raise InputError(f"{path} {problem}.")
+
+
+def check_size(path: Path) -> None:
+    check_file(path)
     size = path.stat().st_size
     if zipfile.is_zipfile(path):
         try:
@@ -55,6 +63,9 @@ _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 def as_text(value: object) -> str:
     """A typed cell as text that can be read only one way."""
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if not isinstance(value, float):
         return "" if value is None else str(value)
     if value != value:

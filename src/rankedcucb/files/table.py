@@ -3,7 +3,8 @@
 import re
 import zlib
 from collections.abc import Iterable
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ _UNIT = re.compile(
 
 
 class NoRows(InputError):
-    """A table is only a header."""
+    """A table is only a header; or a GPX file has none of the points that are wanted."""
 
 
 class Table(Header):
@@ -46,7 +47,9 @@ class Table(Header):
         wanted = {key(name) for name in expect if name}
         check_size(path)
         kind = format_of(path)
-        options = (kind if kind.reads == "table" else DELIMITED).module.sheets(path)
+        options = (kind if kind.reads == "table" else DELIMITED).module.sheets(
+            path, dialect.encoding
+        )
         if dialect.sheet is not None and options and options[0].name:
             names = [sheet.name for sheet in options]
             options = [sheet for sheet in options if key(sheet.name) == key(dialect.sheet)]
@@ -129,7 +132,7 @@ class Table(Header):
         hint = self.dialect.decimal or decimal_hint(
             self.sheet.head[self._top + 1 :], self.sheet.separator
         )
-        return {
+        columns = {
             name: Column(
                 self.file,
                 name,
@@ -140,6 +143,29 @@ class Table(Header):
             )
             for name, at in where.items()
         }
+        return {name: self._unmerged(columns[name], at) for name, at in where.items()}
+
+    def encoding_note(self, texts: Iterable[str]) -> list[str]:
+        """How a legacy encoding has read a word of the header or of `texts`, which name nobody."""
+        if self.sheet.encoding.startswith("utf") or self.dialect.encoding:
+            return []
+        word = next((text for text in chain(texts, self.names) if not text.isascii()), None)
+        if word is None:
+            return []
+        return [
+            f'{self.file} was read as {self.sheet.encoding}, which gives "{word[:40]}". If that is '
+            "wrong, name its encoding with --encoding."
+        ]
+
+    def _unmerged(self, column: Column, at: int) -> Column:
+        """A merged cell's text, in each of its rows."""
+        merged = [(a, b) for left, a, b in self.sheet.merged if left == at and a > self._top]
+        for first, last in merged:
+            start, end = np.searchsorted(column.rows, [first + 1, last + 2])
+            if start < end and column.rows[start] == first + 1:
+                column.cells[start:end] = column.cells[start]
+        copied = [row + 1 for first, last in merged for row in range(first + 1, last + 1)]
+        return replace(column, copied=frozenset(copied))
 
     def _lines(self, row: list[str]) -> int:
         return 1 + (sum(cell.count("\n") for cell in row) if self.sheet.separator else 0)

@@ -36,6 +36,7 @@ def same_unit(one: str, other: str) -> bool:
 
 def read_effort(column: Column, unit: str | None) -> tuple[np.ndarray, str | None]:
     """Effort in the campaign's `unit`, and the unit that the file names. Hours may be 2:30."""
+    column.refuse_merged()
     places = (*column.cells[:100].tolist(), column.unit, column.name)
     stated = next(filter(None, map(unit_named, places)), None)
     if stated is None and any(map(_CLOCK.fullmatch, places)):

@@ -1,8 +1,7 @@
 """Taking in tracks and events."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 from operator import itemgetter
 from pathlib import Path
@@ -111,16 +110,12 @@ def _read(
 ) -> Arrival:
     ground = state.ground()
     reader = _reader(ground, options, dialect)
-    tracks, event_files = NewTracks(files.tracks, reader, options), []
-    for path in files.events:
-        with suppress(NoRows):  # It is the export of a month in which nothing was found.
-            event_files.append(read_events(path, reader, options.match, options.finds))
-    if files.events and not event_files and not options.no_finds:
-        raise InputError(
-            f"{files.events[0].name} has a header, but no rows under it. If nothing was found, "
-            "say --no-finds.",
-            "no_finds",
-        )
+    tracks = NewTracks(files.tracks, reader, options)
+    read = partial(read_events, reader=reader, match=options.match, finds=options.finds)
+    try:
+        event_files = reader.each(files.events, read, needed=not options.no_finds)
+    except NoRows as empty:
+        raise InputError(f"{empty} If nothing was found, say --no-finds.", "no_finds") from None
 
     state = _with_zone(state, imports, options.timezone, reader)
     ground = replace(ground, set_zone=state.settings.zone)

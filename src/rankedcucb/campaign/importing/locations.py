@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ...errors import InputError, examples
 from ...files.dialect import Dialect
 from ...files.formats import format_of
+from ...files.header import bare_key
 from ...files.ids import match_ids
 from ...files.locations import Locations, read_locations
+from ...files.sheets import as_text
+from ...files.sources import read_fill, read_sources
 from ..park import Park
 from ..settings import Settings
 from ..storage.state import State
@@ -19,10 +23,14 @@ class ParkFiles:
     shapes: Path | None
     map_id: str | None
     dialect: Dialect
+    layers: Any = None
+    fill: Any = None
+    """These two are as `grid` takes them."""
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path in (self.table, self.shapes) if path]
+        layers = [source.path for source in read_sources(self.layers)]
+        return [path for path in (self.table, self.shapes, *layers) if path]
 
 
 def read_park(
@@ -43,8 +51,11 @@ def read_park(
             table, settings.id, settings.groups + settings.features, dialect
         )
         drawn = None
-    if before is not None:
+    if before is not None and table is not None:
         locations = _with_known_ids(locations, before.all_ids)
+        locations = _with_held_columns(locations, before.park.locations, settings, files)
+        if kept := [name for name in locations.others if name in settings.columns]:
+            notes.append(f"Kept the campaign's own {examples(kept, 10)}, which the file lacks.")
 
     if shapes is not None:
         from ...files.gis.shapes import read_map
@@ -60,7 +71,51 @@ def read_park(
                 f"The campaign has no shape for {examples(new)}. Give --map too.", "map"
             )
         drawn = before.park.map.select([position[name] for name in locations.ids])
-    return Park(locations, drawn), notes
+    park = Park(locations, drawn)
+    if files.layers or files.fill:
+        park, more = _with_layers(park, files, settings)
+        notes += more
+    return park, notes
+
+
+def _with_layers(park: Park, files: ParkFiles, settings: Settings) -> tuple[Park, list[str]]:
+    from ...files.gis.grid.areas import Areas
+    from ...files.gis.grid.summaries import summarised
+
+    if (places := park.places(settings)) is None:
+        raise InputError(
+            "A layer needs to know where the locations are. Give --map, or --coords lon,lat.",
+            "layer",
+        )
+    sources, taken = read_sources(files.layers), [park.locations.id_name]
+    columns, notes = summarised(
+        Areas.of(places), sources, read_fill(files.fill), settings.crs, files.dialect, taken
+    )
+    texts = {name: list(map(as_text, values)) for name, values in columns.items()}
+    return Park(park.locations.with_columns(texts, "point"), park.map), notes
+
+
+def _with_held_columns(
+    new: Locations, held: Locations, settings: Settings, files: ParkFiles
+) -> Locations:
+    """A file may have only some of the columns. It then renews those, for the same locations."""
+    lacking = [n for n in held.cells if n != held.id_name and not new.header.matching([n])]
+    position = {name: k for k, name in enumerate(held.ids)}
+    needed = [name for name in lacking if bare_key(name) in map(bare_key, settings.columns)]
+    if needed and set(new.ids) != set(held.ids) and not files.layers:
+        odd = sorted(set(new.ids) ^ set(held.ids))
+        raise InputError(
+            f'{new.file} has no column "{needed[0]}", so it can only renew other columns, and '
+            f"needs one row for each of the campaign's locations. It differs in {examples(odd)}.",
+            "locations",
+        )
+    if not position.keys() >= set(new.ids):
+        return new
+    rows = [position[name] for name in new.ids]
+    for name in lacking:
+        column = held.column(name, "locations")
+        new = new.with_columns({name: column.cells[rows].tolist()}, column.decimal)
+    return new
 
 
 def _with_known_ids(locations: Locations, known: list[str]) -> Locations:

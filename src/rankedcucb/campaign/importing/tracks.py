@@ -35,7 +35,8 @@ class NewTracks:
     def __init__(self, paths: list[Path], reader: FieldReader, options: RecordOptions) -> None:
         self._options, self._dropped, self._given = options, reader.dropped, bool(paths)
         self._reader = FixReader(reader, options.track.split(",") if options.track else [])
-        self.fixes = np.concatenate([np.empty(0, FIX), *map(self._reader.read, paths)])
+        parts = reader.each(paths, self._reader.read, needed=True)
+        self.fixes = np.concatenate([np.empty(0, FIX), *parts])
         self.own = np.empty(0, TRAVEL)
         """What they would give if nothing else were held."""
         self.account: list[str] = []

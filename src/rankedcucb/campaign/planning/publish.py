@@ -1,10 +1,12 @@
 """Issuing a plan, and writing it in the format that a file's extension names."""
 
+import re
 from pathlib import Path
 
 from ...errors import InputError, plural
 from ...files.formats import WRITTEN
 from ...files.ids import slug
+from ...files.output import whole_files
 from ..storage.inputs import check_output
 from ..storage.issued import Issued, last_issued, save_issued
 from ..storage.store import Store
@@ -54,10 +56,12 @@ def publish(store: Store, plan: Issued, path: Path) -> list[str]:
             files = _by_sector(path, columns["sector"], files[path])
     for target in files:
         check_output(target, store)
+    with whole_files(list(files)) as drafts:
+        for draft, rows in zip(drafts, files.values(), strict=True):
+            part = {name: [cells[k] for k in rows] for name, cells in columns.items()}
+            kind.module.write(draft, part, plan.places_of(rows))
     notes = []
     for target, rows in files.items():
-        part = {name: [cells[k] for k in rows] for name, cells in columns.items()}
-        kind.module.write(target, part, plan.places_of(rows))
         notes.append(f"Wrote {target}, with {plural(len(rows), 'location')}.")
         if kind.writes == "waypoints" and len(rows) > MANY_WAYPOINTS:
             notes.append(
@@ -68,7 +72,7 @@ def publish(store: Store, plan: Issued, path: Path) -> list[str]:
 
 def _by_sector(path: Path, sector: list[str], rows: list[int]) -> dict[Path, list[int]]:
     sectors = sorted(set(sector))
-    names = [slug(name)[:40].lower() for name in sectors]
+    names = ["-".join(re.findall(r"[^\W_]+", slug(n) or n))[:40].lower() for n in sectors]
     if "" in names or len(set(names)) < len(names):
         names = [f"{k + 1}-{name}".rstrip("-") for k, name in enumerate(names)]
     return {

@@ -1,7 +1,8 @@
 """Every format that is read or written: one module here, and one entry below.
 
-A module that reads a "table" has `sheets(path)`, the ways to see it as rows of text. One that reads
-"points" has `table(path, tracks)`. One that reads a "map" has `sources(path)`, which GDAL opens.
+A module that reads a "table" has `sheets(path, encoding)`, the ways to see it as rows of text. One
+that reads "points" has `table(path, tracks)`. One that reads a "map" has `sources(path, scratch)`,
+the files for GDAL to open, and one that reads a "raster" has `opened(path)`.
 One that writes has `write(path, columns, places)`, where row k is at place k.
 """
 
@@ -18,7 +19,7 @@ class Format:
     name: str
     suffixes: tuple[str, ...]
     """It is written with the first."""
-    reads: Literal["", "table", "points", "map"] = ""
+    reads: Literal["", "table", "points", "map", "raster"] = ""
     writes: Literal["", "table", "map", "targets", "waypoints"] = ""
     """Tables and maps hold every location. The others hold only those to visit."""
 
@@ -35,8 +36,9 @@ FORMATS = (
     Format("geojson", (".geojson", ".json"), "map", "map"),
     Format("geopackage", (".gpkg",), "map", "map"),
     Format("shapefile", (".shp",), "map"),
-    Format("zipped", (".zip",), "map"),
-    Format("kml", (".kml",), writes="targets"),
+    Format("zipped", (".zip", ".kmz"), "map"),
+    Format("kml", (".kml",), "map", "targets"),
+    Format("raster", (".tif", ".tiff", ".asc", ".img", ".grd", ".bil", ".jp2"), "raster"),
     Format("gpx", (".gpx",), "points", "waypoints"),
 )
 WRITTEN = {entry.suffixes[0]: entry for entry in FORMATS if entry.writes}

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from ...errors import InputError
+from ..encoding import likeliest, misread
 from ..ids import guarded
 from ..map import Map
 from ..output import Columns, whole_file
@@ -15,25 +16,20 @@ from ..sheets import Sheet
 
 MAX_ROWS = 20_000_000
 SEPARATORS = ",;\t|:"
-# What spreadsheets save text as. A short file could pass for any of dozens of rarer encodings,
-# so only one is allowed for the Latin alphabet.
-ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
-    "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949",
-    "gb18030", "big5hkscs",
-)  # fmt: skip
 
 
-def sheets(path: Path) -> list[Sheet]:
-    import chardet
-
-    data = path.read_bytes()
-    if len(data) > MAX_ROWS and (rows := data.count(b"\n")) > MAX_ROWS:
-        raise InputError(f"{path.name} has {rows:,} rows. The limit is {MAX_ROWS:,}. Split it.")
-    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS)
-    if not found["encoding"]:
-        raise InputError(f"{path.name} is not a text table. Save it as CSV or as .xlsx.")
-    return [Sheet(partial(_csv_rows, path, found["encoding"], s), separator=s) for s in SEPARATORS]
+def sheets(path: Path, encoding: str | None) -> list[Sheet]:
+    with path.open("rb") as file:
+        rows = sum(block.count(b"\n") for block in iter(partial(file.read, 1 << 20), b""))
+        if rows > MAX_ROWS:
+            raise InputError(f"{path.name} has {rows:,} rows. The limit is {MAX_ROWS:,}. Split it.")
+        file.seek(0)
+        if not (encoding := encoding or likeliest(file)):
+            raise InputError(f"{path.name} is not a text table. Save it as CSV or as .xlsx.")
+    return [
+        Sheet(partial(_csv_rows, path, encoding, mark), separator=mark, encoding=encoding)
+        for mark in SEPARATORS
+    ]
 
 
 def _csv_rows(path: Path, encoding: str, separator: str) -> Iterator[list[str]]:
@@ -49,7 +45,7 @@ def _csv_rows(path: Path, encoding: str, separator: str) -> Iterator[list[str]]:
                 "stands inside a cell. Remove it, or save the file again from a spreadsheet."
             ) from None
         except UnicodeError:
-            raise InputError(f"{path.name} mixes encodings. Save it again as UTF-8.") from None
+            raise misread(path.name, encoding) from None
 
 
 def _trimmed(lines: list[str]) -> list[str]:

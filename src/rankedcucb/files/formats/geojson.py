@@ -10,8 +10,9 @@ from ..output import Columns, whole_file
 _DECIMALS = re.compile(r"(\.\d{7})\d+(?![\deE])")
 
 
-def sources(path: Path) -> list[str]:
-    return [f"GeoJSON:{path.resolve()}"]
+def sources(path: Path, scratch: Path) -> list[Path]:
+    """It is opened by its own driver alone, so its start needs no check."""
+    return [path.resolve()]
 
 
 def write(path: Path, columns: Columns, places: Map) -> None:

@@ -1,5 +1,6 @@
 """GeoPackage."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -7,14 +8,11 @@ import numpy as np
 from ...errors import InputError, needs_extra
 from ..map import Map
 from ..output import Columns, whole_file
+from .signature import if_it_starts
 
-SIGNATURE = b"SQLite format 3"
 
-
-def sources(path: Path) -> list[str]:
-    # GDAL goes by content, and some of its formats can point at other files or at the network.
-    with path.open("rb") as file:
-        return [str(path.resolve())] if file.read(len(SIGNATURE)) == SIGNATURE else []
+def sources(path: Path, scratch: Path) -> list[Path]:
+    return if_it_starts(path, b"SQLite format 3", scratch, (".gpkg", ".gpkg-wal"))
 
 
 def write(path: Path, columns: Columns, places: Map) -> None:
@@ -28,10 +26,11 @@ def write(path: Path, columns: Columns, places: Map) -> None:
         np.array(cells, object if isinstance(cells[0], str) else float)
         for cells in columns.values()
     ]
+    content = io.BytesIO()
     with whole_file(path) as draft:
         try:
             pyogrio.raw.write(
-                draft,
+                content,
                 shapely.to_wkb(shapes),
                 fields,
                 list(columns),
@@ -43,3 +42,4 @@ def write(path: Path, columns: Columns, places: Map) -> None:
             )
         except (DataSourceError, DataLayerError) as error:
             raise InputError(f"{path} could not be written: {error}.", "out") from None
+        draft.write_bytes(content.getvalue())

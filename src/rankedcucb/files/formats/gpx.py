@@ -11,7 +11,7 @@ from ..ids import slug
 from ..map import Map
 from ..output import Columns
 from ..sheets import Sheet, check_size
-from ..table import Table
+from ..table import NoRows, Table
 from ..xml import leaf, save
 
 
@@ -47,7 +47,7 @@ def table(path: Path, tracks: bool) -> Table:
             if tag in kinds
         ]
         has = f"{' and '.join(others)} but no" if others else "no"
-        raise InputError(
+        raise NoRows(
             f"{path.name} has {has} {'track, so it shows no effort' if tracks else 'waypoints'}."
         )
     return Table(path.name, Sheet(partial(_rows, "segment" if tracks else "label", rows)))

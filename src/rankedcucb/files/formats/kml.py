@@ -6,6 +6,13 @@ from xml.etree.ElementTree import Element, SubElement
 from ..map import Map
 from ..output import Columns
 from ..xml import leaf, save
+from .signature import if_it_starts
+
+
+def sources(path: Path, scratch: Path) -> list[Path]:
+    return if_it_starts(
+        path, rb"(?!.*(?i:<OGR|<GDAL))[^<]{0,9}(<[?!][^>]*>\s*)*<kml", scratch, (".kml",)
+    )
 
 
 def write(path: Path, columns: Columns, places: Map) -> None:

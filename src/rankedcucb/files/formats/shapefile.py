@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-SIGNATURE = b"\x00\x00\x27\x0a"
+from .signature import if_it_starts
+
+PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 
 
-def sources(path: Path) -> list[str]:
-    # GDAL goes by content, and some of its formats can point at other files or at the network.
-    with path.open("rb") as file:
-        return [str(path.resolve())] if file.read(len(SIGNATURE)) == SIGNATURE else []
+def sources(path: Path, scratch: Path) -> list[Path]:
+    return if_it_starts(path, b"\x00\x00\x27\x0a", scratch, PARTS)

@@ -1,13 +1,27 @@
-"""Maps in a zip file."""
+"""Maps in a zip file, as KMZ is too."""
 
+import shutil
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from .shapefile import SIGNATURE
+from . import format_of
+from .shapefile import PARTS
+
+MAPS = (".shp", ".gpkg", ".geojson", ".kml")
 
 
-def sources(path: Path) -> list[str]:
+def sources(path: Path, scratch: Path) -> list[Path]:
+    """Each folder of the archive is unpacked into one with a number, so nothing lands outside."""
+    folders: dict[PurePosixPath, Path] = {}
+    files = []
     with zipfile.ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if name.lower().endswith(".shp")]
-        real = [name for name in names if archive.open(name).read(len(SIGNATURE)) == SIGNATURE]
-    return [f"/vsizip/{path.resolve()}/{name}" for name in real]
+        for member in archive.infolist():
+            name = PurePosixPath(member.filename.replace("\\", "/").replace(":", "_"))
+            if name.suffix.lower() in (*MAPS, *PARTS) and not name.name.startswith("._"):
+                folder = folders.setdefault(name.parent, scratch / str(len(folders)))
+                folder.mkdir(exist_ok=True)
+                with archive.open(member) as packed, (folder / name.name).open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+                files.append(folder / name.name)
+    maps = [file for file in files if file.suffix.lower() in MAPS]
+    return [source for file in maps for source in format_of(file).module.sources(file, scratch)]

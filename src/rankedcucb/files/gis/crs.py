@@ -36,6 +36,18 @@ def to_degrees(x: np.ndarray, y: np.ndarray, crs: CRS) -> tuple[np.ndarray, np.n
     return Transformer.from_crs(crs, WGS84, always_xy=True).transform(x, y)
 
 
+def plane_at(lon: float, lat: float) -> CRS:
+    """Metres from a place, with true areas. Distances within 500 km are true to a thousandth."""
+    return CRS.from_dict({"proj": "laea", "lon_0": lon, "lat_0": lat, "datum": "WGS84"})
+
+
+def around(shapes: Any, lon: Any) -> Any:
+    """With longitudes that lie within 180° of `lon`, so that a park across 180° is in one piece."""
+    return shapely.transform(
+        shapes, lambda x, y: (x - 360 * np.round((x - lon) / 360), y), interleaved=False
+    )
+
+
 def reprojected(shapes: Any, source: CRS, target: CRS) -> Any:
     if source == target:
         return shapes

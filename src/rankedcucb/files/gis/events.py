@@ -68,6 +68,8 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
 
     kept = placed & dated & ~_repeats(events, columns, people)
     labels = columns[ids[0]].cells if ids else columns[place[0]].rows
+    shown = table.encoding_note(kinds.listed(columns))
+    reader.notes += shown
     if not finds and (numbers := table.matching(COUNT_NAMES)):
         reader.notes.append(
             f'{path.name}: each row is one find. To count its column "{numbers[0]}", say '
@@ -82,7 +84,7 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
         rows,
         int(chosen.sum()),
         kinds,
-        kinds.listing(columns),
+        " ".join([kinds.listing(columns), *shown]),
     )
 
 

@@ -1,19 +1,22 @@
 """What reading fixes and reading events share: opening the file, and tallying what was met."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from ...errors import plural
 from ..dialect import Dialect
 from ..formats import format_of
-from ..table import Table
+from ..table import NoRows, Table
 from .layers import read_layer
 from .positions import Positions
 from .times import Stamps, Times
+
+Read = TypeVar("Read")
 
 
 @dataclass
@@ -36,6 +39,19 @@ class FieldReader:
             return read_layer(path, self.positions.crs, self.dialect).points()
         names = (*self.positions.expected, *self.times.expected, *expect)
         return Table.read(path, names, self.dialect)
+
+    def each(self, paths: list[Path], read: Callable[[Path], Read], needed: bool) -> list[Read]:
+        """Read the files that have rows. A GPS keeps its tracks and its waypoints in one folder."""
+        found, empty = [], []
+        for path in paths:
+            try:
+                found.append(read(path))
+            except NoRows as refusal:
+                empty.append(refusal)
+        if empty and needed and not found:
+            raise empty[0]
+        self.notes += [f"Passed over: {refusal}" for refusal in empty]
+        return found
 
     def noted(self, stamps: Stamps, file: str) -> np.ndarray:
         """The rows of `stamps`, once what they show of the file's clock has been noted."""

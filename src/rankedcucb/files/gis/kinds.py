@@ -74,9 +74,13 @@ class Kinds:
         return kinds
 
     def listing(self, columns: dict[str, Column]) -> str:
+        kinds = self.listed(columns)
+        return f"Its kinds are {examples(kinds, 20)}." if kinds else ""
+
+    def listed(self, columns: dict[str, Column]) -> list[str]:
         cells = zip(self.names, self._values(columns), strict=True)
         kinds = [text for name, texts in cells for text in texts if self._is_kind(name, text)]
-        return f"Its kinds are {examples(dict.fromkeys(kinds), 20)}." if kinds else ""
+        return list(dict.fromkeys(kinds))
 
     def _kept(self, name: str, text: str) -> str:
         """What may be stored of a cell. Of free text, that is only the words that matched."""

@@ -1,11 +1,7 @@
-"""Vector files: GeoJSON, Shapefile (zipped too) and GeoPackage."""
+"""Vector files: shapes in degrees, and their attributes as a table."""
 
-import json
-import warnings
-import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,11 +10,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ...errors import InputError, examples, needs_extra
+from ...errors import InputError
 from ..dialect import Dialect
-from ..formats import format_of
-from ..header import key
-from ..sheets import Sheet, as_text, check_size
+from ..sheets import Sheet, as_text
 from ..table import Table
 from .crs import WGS84, look_like_degrees, not_degrees, read_crs, reprojected
 
@@ -32,6 +26,14 @@ class Layer:
     """In longitude and latitude. None where a feature has no geometry."""
     table: Table
     """The attributes. Row n is feature n − 1, as the header is row 1."""
+    numbers: frozenset[str] = frozenset()
+    """The attributes that the file itself keeps as numbers."""
+    listed_in: np.ndarray | None = None
+    """The row of each feature, if the file is a table."""
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.arange(len(self.shapes)) + 2 if self.listed_in is None else self.listed_in
 
     def points(self) -> Table:
         """The attributes, after each feature's position in the columns `MAP_POSITION`."""
@@ -48,45 +50,14 @@ class Layer:
 
 def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
     """`crs` is used only if the file's own is missing, or is degrees and cannot be."""
-    with needs_extra("gis", "Reading maps"):
-        import pyogrio
-        from pyogrio.errors import DataLayerError, DataSourceError
+    from .gdal import read_features
 
-    check_size(path)
-    if format_of(path).reads != "map":
-        raise _no_map(path.name)
-    try:
-        with warnings.catch_warnings(action="ignore"):  # GDAL's remarks on what it has put right
-            found = {
-                name: source
-                for source in format_of(path).module.sources(path)
-                for name, kind in pyogrio.list_layers(source)
-                if kind
-            }
-            name = _chosen(path.name, list(found), dialect.sheet)
-            meta, numbers, geometry, fields = pyogrio.raw.read(
-                found[name], layer=name, datetime_as_string=True, return_fids=True
-            )
-    except (DataSourceError, DataLayerError, zipfile.BadZipFile):
-        raise InputError(
-            f"{path.name} cannot be read as a map. It may be damaged; a Shapefile needs its .shx "
-            "and .dbf files beside it."
-        ) from None
-    shapes = shapely.from_wkb(geometry, on_invalid="fix")
-    if found[name].startswith("GeoJSON:"):  # GDAL passes over a malformed feature without a word.
-        listed = path.read_bytes().count(b'"geometry"')
-        if listed > len(shapes) and len(_features(path)) > len(shapes):
-            raise InputError(
-                f'{path.name} has features whose "type" is not "Feature". Export it again.'
-            )
-    shapes = in_degrees(path.name, shapes, meta["crs"], crs)
-    columns = dict(zip(meta["fields"], fields, strict=True))
-    if "id" not in map(key, columns):
-        columns["fid"] = numbers
-    sheet = Sheet(partial(_rows, columns))
-    return Layer(
-        path.name, shapes, Table(path.name, sheet, dialect=Dialect(dialect.date_order, "point"))
-    )
+    found = read_features(path, dialect)
+    shapes = in_degrees(path.name, shapely.from_wkb(found.wkb, on_invalid="fix"), found.crs, crs)
+    sheet = Sheet(partial(_rows, found.fields), encoding=found.encoding)
+    table = Table(path.name, sheet, dialect=replace(dialect, decimal="point"))
+    numbers = {name for name, values in found.fields.items() if values.dtype.kind in "iufb"}
+    return Layer(path.name, shapes, table, frozenset(numbers))
 
 
 def in_degrees(file: str, shapes: np.ndarray, stated: str | None, crs: str | None) -> np.ndarray:
@@ -105,31 +76,6 @@ def in_degrees(file: str, shapes: np.ndarray, stated: str | None, crs: str | Non
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
         raise InputError(f"{file} lies outside its coordinate system, {own.name}.", "crs")
     return shapes
-
-
-def _features(path: Path) -> list[Any]:
-    with suppress(ValueError):
-        return json.loads(path.read_bytes()).get("features", [])
-    return []
-
-
-def _no_map(file: str) -> InputError:
-    return InputError(
-        f"{file} holds no map. Use GeoJSON, GeoPackage or a Shapefile, zipped or not."
-    )
-
-
-def _chosen(file: str, names: list[str], wanted: str | None) -> str:
-    if not names:
-        raise _no_map(file)
-    if len(names) == 1:
-        return names[0]
-    for name in names:
-        if wanted is not None and key(name) == key(wanted):
-            return name
-    raise InputError(
-        f"{file} has the layers {examples(names, 20)}. Choose one with --sheet.", "sheet"
-    )
 
 
 def _rows(columns: dict[str, np.ndarray]) -> Any:

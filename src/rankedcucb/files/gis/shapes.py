@@ -11,6 +11,7 @@ from ..dialect import Dialect
 from ..ids import ID_NAMES, read_ids
 from ..locations import Locations
 from ..map import Map
+from .crs import around
 from .layers import read_layer
 
 
@@ -47,9 +48,9 @@ def read_map(
                 shape if shapes[at] is None else shapely.union_all(areas([shapes[at], shape]))
             )
     spare = len(layer.shapes) - int((where >= 0).sum())
-    notes = [f"{layer.file}: left out {plural(spare, 'shape')} with no row in the table."] * (
-        spare > 0
-    )
+    notes = layer.table.encoding_note(column.cells)
+    if spare:
+        notes.append(f"{layer.file}: left out {plural(spare, 'shape')} with no row in the table.")
     return _as_map(layer.file, shapes, ids), notes
 
 
@@ -78,6 +79,8 @@ def _as_map(file: str, shapes: np.ndarray, ids: Sequence[str]) -> Map:
             )
 
     refuse(shapely.is_missing(shapes) | shapely.is_empty(shapes), "shape")
+    west, _, east, _ = shapely.bounds(shapes).T
+    shapes[east - west > 180] = around(shapes[east - west > 180], 180)
     polygons = (shapely.get_dimensions(shapes) == 2).any()
     if polygons:
         shapes = shapely.orient_polygons(areas(shapely.transform(shapes, lambda xy: xy.round(8))))

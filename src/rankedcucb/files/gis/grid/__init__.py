@@ -1,0 +1,1 @@
+"""Cutting a park into cells, and summing up layers over cells or any other areas."""

@@ -1,0 +1,12 @@
+"""A column that a layer gives."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Summary(NamedTuple):
+    name: str
+    values: np.ndarray
+    """For each area: a number, or NaN; or else a text, which may be empty."""
+    meaning: str
