@@ -233,3 +233,64 @@ def test_what_cannot_be_summed_up_is_refused_by_cause(grid, drawn, tmp_path):
     with pytest.raises(rc.InputError, match="one of the inputs"):
         rc.make_grid(tmp_path / "b.gpkg", tmp_path / "b.gpkg")
     assert not (tmp_path / "c.gpkg").exists()
+
+
+@pytest.mark.parametrize("width", [200, 400])
+def test_a_thin_arm_is_cut_into_short_cells(grid, drawn, width):
+    park = shapely.box(0, 0, 4000, 4000) | shapely.box(0, 1300, 30_000, 1300 + width)
+    columns = grid(outline=drawn("b.gpkg", park))
+    assert sum(columns["area_km2"]) == about(park.area / 1e6, 0.05)
+    assert np.ptp(shapely.bounds(grid.shapes)[:, ::2], axis=1).max() < 3.1 / 111
+
+
+def test_a_name_that_looks_like_a_unit_is_a_name(grid, drawn):
+    thirds = [shapely.box(x, -9, x + 1000, 2000) for x in (0, 1000, 2000)]
+    path = drawn("s.shp", thirds, id=[np.nan] * 3, post=["N", "S", "Sum"])
+    assert grid({"post": f"{path}:post"})["post"] == ["N", "S", "Sum"]
+
+
+def test_four_bands_of_bytes_are_four_species(grid, tmp_path):
+    bands = np.array([[[1]], [[1]], [[0]], [[0]]], "uint8")
+    columns = grid({"s": raster(tmp_path / "s.tif", bands, Affine(2, 0, 32, 0, -2, 2), 4326)})
+    assert [columns[f"s_{k}"][0] for k in (1, 2, 3, 4)] == [1, 1, 0, 0]
+
+
+def test_projected_layers_work_across_180_degrees(grid, geojson, box, tmp_path):
+    x, y = Transformer.from_crs(4326, 32760, always_xy=True).transform(180, -16.79)
+    pyogrio.raw.write(
+        tmp_path / "p.gpkg", shapely.to_wkb([shapely.box(x - 9e3, y - 9e3, x + 9e3, y + 9e3)]),
+        [], [], crs="EPSG:32760", geometry_type="Polygon",
+    )  # fmt: skip
+    edge = 20_037_508.342789244
+    world = raster(
+        tmp_path / "w.tif", [[[1.0, 99, 99, 1]]], Affine(edge / 2, 0, -edge, 0, -edge, 0), 3857
+    )
+    columns = grid(
+        {"p": tmp_path / "p.gpkg", "w": world}, geojson("b.geojson", (box(179.98, -16.8, 0.04), {}))
+    )
+    assert columns["p"] + columns["w"] == about([1] * 2 * len(columns["id"]))
+
+
+def test_codes_stay_text_and_a_bad_count_is_refused(grid, write):
+    def layer(*cells):
+        rows = "".join(f"33.001,0.905,{cell}\n" for cell in cells)
+        return str(write("p.csv", "lon,lat,n\n" + rows)) + ":n"
+
+    assert grid({"v": layer("007", "007")})["v"] == ["007"] * 3
+    with pytest.raises(rc.InputError, match=r'row 3, column "n": "5\+"'):
+        grid({"v": layer(10, "5+", 1)})
+
+
+def test_a_distance_is_still_known_once_its_twin_is_renewed(grid, drawn, tmp_path):
+    rivers = [drawn(f"{x}.gpkg", shapely.LineString([(x, -900), (x, 5000)])) for x in (0, 900)]
+    grid({"river": rivers[0]})
+    park = rc.Campaign.create(tmp_path / "a", tmp_path / "c.gpkg", rank="area_km2", budget=1)
+    park.set(layer={"river_km": rivers[1]})
+    with pytest.raises(rc.InputError, match="a distance"):
+        park.set(rank="river")
+
+
+def test_a_geopackage_with_other_layers_is_never_replaced(grid, drawn):
+    drawn("c.gpkg", shapely.Point(0, 0), "nests")
+    with pytest.raises(rc.InputError, match='holds "nests", which would be lost'):
+        grid()

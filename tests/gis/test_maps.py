@@ -117,7 +117,7 @@ def test_ids_stay_as_written_in_any_format_and_folder(tmp_path, name, zipped):
     shapes = shapely.to_wkb([shapely.box(30 + k, 0, 31 + k, 1) for k in range(4)])
     (tmp_path / "in").mkdir()
     pyogrio.raw.write(
-        tmp_path / "in" / name, shapes, [np.array(ids, object), np.ones(4)], ["code", "tiger"],
+        tmp_path / "in" / name, shapes, [np.array(ids, object), np.ones(4)], ["id", "tiger"],
         crs="EPSG:4326", geometry_type="Polygon", encoding="UTF-8",
         driver="LIBKML" if name == "a.kml" else None,
     )  # fmt: skip
@@ -125,7 +125,7 @@ def test_ids_stay_as_written_in_any_format_and_folder(tmp_path, name, zipped):
     path = (tmp_path / "in").rename(folder) / name
     if zipped:
         path = shutil.move(shutil.make_archive(tmp_path / "a", "zip", folder), folder)
-    made = rc.Campaign.create(tmp_path / "a", path, id="code", rank="tiger", budget=1)
+    made = rc.Campaign.create(tmp_path / "a", path, rank="tiger", budget=1)
     assert made.state().park.ids == ids
 
 

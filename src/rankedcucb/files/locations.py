@@ -35,6 +35,8 @@ class Locations:
     """Each column as a JSON list, so that only the ones in use are ever unpacked."""
     others: dict[str, str] = field(default_factory=dict)
     """The `decimal` of each column that is not from `file`."""
+    distances: list[str] = field(default_factory=list)
+    """Columns that are known to be distances, although their twins have been renewed."""
 
     @classmethod
     def read(cls, table: Table, id_name: str | None) -> "Locations":
@@ -98,6 +100,7 @@ class Locations:
         others = {name: mark for name, mark in self.others.items() if name in cells}
         return replace(
             self,
+            distances=[name for name in cells if self.is_distance(name)],
             cells=cells | {name: json.dumps(list(texts)) for name, texts in columns.items()},
             others=others | dict.fromkeys(columns, decimal),
         )
@@ -107,7 +110,8 @@ class Locations:
         words = re.findall(r"[^\W_]+", plain(name))
         by_name = words[:2] == ["km", "to"] or not {"dist", "distance"}.isdisjoint(words)
         of_layer = name.endswith("_km") and name.removesuffix("_km") in self.cells
-        return by_name or of_layer or self.cells[name] == self.cells.get(f"{name}_km")
+        twin = name in self.distances or self.cells[name] == self.cells.get(f"{name}_km")
+        return by_name or of_layer or twin
 
     def positions(self, names: Sequence[str] | None) -> tuple[np.ndarray | None, bool]:
         """Each location's (x, y) from two columns, if any, and whether they are in degrees."""

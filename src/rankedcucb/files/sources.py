@@ -70,6 +70,9 @@ def files_named(name: str | PathLike[str]) -> list[Path]:
     if path.exists() or not re.search(r"[*?]", str(path)):
         return [path]
     pattern = str(path).replace("[", "[[]")  # Brackets are common in names, and rare in patterns.
+    pattern = re.sub(
+        r"(?<=\.)\w+$", lambda end: "".join(f"[{c}{c.swapcase()}]" for c in end[0]), pattern
+    )
     fitting = [Path(text) for text in sorted(glob.glob(pattern, recursive=True))]  # noqa: PTH207
     found = [file for file in fitting if file.suffix.lower() in _SUFFIXES and file.is_file()]
     if not (found := [file for file in found if not _is_hidden(Path(file.name))]):

@@ -119,11 +119,12 @@ class Table(Header):
         for name in where:
             parts[name].append(np.array(waiting[name], TEXT))
         rows = np.concatenate(numbers)
-        units = len(rows) > 1 and all(
+        typed_by_hand = len(rows) > 1 and bool(self.sheet.separator or self.sheet.name)
+        units = typed_by_hand and all(
             _UNIT.fullmatch(plain(cell)) for cell in first if cell.strip()
         )
         label = next(cell for cell in last if cell.strip())
-        total = len(rows) > 1 and bool(_TOTAL.fullmatch(key(label)))
+        total = typed_by_hand and bool(_TOTAL.fullmatch(key(label)))
         if total:
             self.notes.append(
                 f'{self.file}, row {rows[-1]}: "{label}" is taken for a row of totals.'

@@ -9,7 +9,7 @@ from ...files.dialect import Dialect
 from ...files.formats import format_of
 from ...files.header import bare_key
 from ...files.ids import match_ids
-from ...files.locations import Locations, read_locations
+from ...files.locations import LATITUDES, LONGITUDES, Locations, read_locations
 from ...files.sheets import as_text
 from ...files.sources import read_fill, read_sources
 from ..park import Park
@@ -72,7 +72,11 @@ def read_park(
             )
         drawn = before.park.map.select([position[name] for name in locations.ids])
     park = Park(locations, drawn)
-    if files.layers or files.fill:
+    if files.fill and not files.layers:
+        raise InputError(
+            "--fill is for the columns of a --layer. Give one, or leave it out.", "fill"
+        )
+    if files.layers:
         park, more = _with_layers(park, files, settings)
         notes += more
     return park, notes
@@ -87,10 +91,15 @@ def _with_layers(park: Park, files: ParkFiles, settings: Settings) -> tuple[Park
             "A layer needs to know where the locations are. Give --map, or --coords lon,lat.",
             "layer",
         )
-    sources, taken = read_sources(files.layers), [park.locations.id_name]
+    sources = read_sources(files.layers)
+    taken = [park.locations.id_name, *(settings.coords or ()), *LONGITUDES, *LATITUDES, "x", "y"]
     columns, notes = summarised(
         Areas.of(places), sources, read_fill(files.fill), settings.crs, files.dialect, taken
     )
+    for name in set(columns) & set(settings.columns):
+        if any(value != value or value == "" for value in columns[name]):
+            line = next(note for note in notes if note.startswith(f"{name}:"))
+            raise InputError(f"The campaign needs a value at every location. {line}", "fill")
     texts = {name: list(map(as_text, values)) for name, values in columns.items()}
     return Park(park.locations.with_columns(texts, "point"), park.map), notes
 
@@ -101,8 +110,10 @@ def _with_held_columns(
     """A file may have only some of the columns. It then renews those, for the same locations."""
     lacking = [n for n in held.cells if n != held.id_name and not new.header.matching([n])]
     position = {name: k for k, name in enumerate(held.ids)}
-    needed = [name for name in lacking if bare_key(name) in map(bare_key, settings.columns)]
-    if needed and set(new.ids) != set(held.ids) and not files.layers:
+    layered = {bare_key(source.name) for source in read_sources(files.layers)}
+    wanted = set(map(bare_key, settings.columns)) - layered
+    needed = [name for name in lacking if bare_key(name) in wanted]
+    if needed and set(new.ids) != set(held.ids):
         odd = sorted(set(new.ids) ^ set(held.ids))
         raise InputError(
             f'{new.file} has no column "{needed[0]}", so it can only renew other columns, and '
@@ -115,7 +126,7 @@ def _with_held_columns(
     for name in lacking:
         column = held.column(name, "locations")
         new = new.with_columns({name: column.cells[rows].tolist()}, column.decimal)
-    return new
+    return replace(new, distances=[name for name in lacking if held.is_distance(name)])
 
 
 def _with_known_ids(locations: Locations, known: list[str]) -> Locations:

@@ -1,6 +1,7 @@
 """Issuing a plan, and writing it in the format that a file's extension names."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
 
 from ...errors import InputError, plural
@@ -56,7 +57,8 @@ def publish(store: Store, plan: Issued, path: Path) -> list[str]:
             files = _by_sector(path, columns["sector"], files[path])
     for target in files:
         check_output(target, store)
-    with whole_files(list(files)) as drafts:
+    # A writer sees to one file itself, and may want to look at what it replaces.
+    with whole_files(list(files)) if len(files) > 1 else nullcontext(files) as drafts:
         for draft, rows in zip(drafts, files.values(), strict=True):
             part = {name: [cells[k] for k in rows] for name, cells in columns.items()}
             kind.module.write(draft, part, plan.places_of(rows))

@@ -1,5 +1,6 @@
 """GPX: read as a table of track points or of waypoints, and written as waypoints."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -61,11 +62,17 @@ def write(path: Path, columns: Columns, places: Map) -> None:
     digits = max(3, len(str(max(columns["rank"], default=0))))
     for k, (name, (lon, lat)) in enumerate(zip(columns["location"], places.points, strict=True)):
         point = SubElement(root, "wpt", lat=f"{lat:.7f}", lon=f"{(lon + 180) % 360 - 180:.7f}")
-        leaf(point, "name", f"{columns['rank'][k]:0{digits}}-{slug(name).upper()}"[:10].rstrip("-"))
+        leaf(point, "name", f"{columns['rank'][k]:0{digits}}-{_short(name)}"[:10].rstrip("-"))
         for tag in ("cmt", "desc"):
             leaf(point, tag, f"{name}: effort {columns['effort'][k]:.12g}")
         leaf(point, "sym", "Flag, Blue")
     save(root, path)
+
+
+def _short(name: str) -> str:
+    """Of a cell from `grid`, the last digits of its column and row, as in a grid reference."""
+    cell = re.fullmatch(r"\d\d[NS]-\d*(\d\d)-\d*(\d\d)", name)
+    return f"{cell[1]}-{cell[2]}" if cell else slug(name).upper()
 
 
 def _rows(label: str, rows: list[list[str]]) -> Iterator[list[str]]:

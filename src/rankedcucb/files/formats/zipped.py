@@ -4,9 +4,11 @@ import shutil
 import zipfile
 from pathlib import Path, PurePosixPath
 
+from ...errors import InputError
 from . import format_of
 from .shapefile import PARTS
 
+ENCRYPTED = 1
 MAPS = (".shp", ".gpkg", ".geojson", ".kml")
 
 
@@ -18,6 +20,8 @@ def sources(path: Path, scratch: Path) -> list[Path]:
         for member in archive.infolist():
             name = PurePosixPath(member.filename.replace("\\", "/").replace(":", "_"))
             if name.suffix.lower() in (*MAPS, *PARTS) and not name.name.startswith("._"):
+                if member.flag_bits & ENCRYPTED:
+                    raise InputError(f"{path.name} has a password. Unpack it first.")
                 folder = folders.setdefault(name.parent, scratch / str(len(folders)))
                 folder.mkdir(exist_ok=True)
                 with archive.open(member) as packed, (folder / name.name).open("wb") as file:

@@ -41,8 +41,11 @@ def plane_at(lon: float, lat: float) -> CRS:
     return CRS.from_dict({"proj": "laea", "lon_0": lon, "lat_0": lat, "datum": "WGS84"})
 
 
-def around(shapes: Any, lon: Any) -> Any:
-    """With longitudes that lie within 180° of `lon`, so that a park across 180° is in one piece."""
+def around(shapes: Any, lon: float | np.ndarray) -> Any:
+    """With longitudes that lie within 180° of `lon`, so that a park across 180° is in one piece.
+
+    `lon` is one for all, or one for each vertex.
+    """
     return shapely.transform(
         shapes, lambda x, y: (x - 360 * np.round((x - lon) / 360), y), interleaved=False
     )

@@ -25,6 +25,8 @@ with needs_extra("gis", "Reading maps"):
     from pyogrio.errors import DataLayerError, DataSourceError
 
 BYTES = "ISO-8859-1"  # It gives a letter for each byte, so the bytes can be had back.
+UNSTATED = (b"\0", b"W")  # as a .dbf file's code page: none, and that of whoever opens it
+KML_OWN = ("altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,20 +48,20 @@ def read_features(path: Path, dialect: Dialect) -> Features:
         source, options = layers[name], {}
         if source.startswith("GeoJSON:"):
             options = {"DATE_AS_STRING": "YES"}  # Or an id such as 01-02-03 becomes a date.
-        about = pyogrio.read_info(source, name, encoding=_as_bytes(source, dialect), **options)
+        raw = BYTES if _is_unlabelled(Path(source), dialect) else None
+        about = pyogrio.read_info(source, name, encoding=raw, **options)
         meta, numbers, wkb, values = pyogrio.raw.read(
-            source,
-            layer=name,
-            encoding=_as_bytes(source, dialect),
-            datetime_as_string=True,
-            return_fids=True,
-            **options,
+            source, layer=name, encoding=raw, datetime_as_string=True, return_fids=True, **options
         )
         if options:
             _refuse_lost_features(path.name, Path(source.partition(":")[2]), len(wkb))
-        fields, encoding = dict(zip(meta["fields"], values, strict=True)), "utf-8"
-        if _as_bytes(source, dialect):
-            fields, encoding = _decoded(path.name, fields, dialect.encoding)
+    fields, encoding = dict(zip(meta["fields"], values, strict=True)), "utf-8"
+    if raw:
+        fields, encoding = _decoded(path.name, fields, dialect.encoding)
+    if about["driver"].endswith("KML"):
+        fields = {name: values for name, values in fields.items() if name not in KML_OWN}
+        if "id2" in fields:  # GDAL gives the name "id" to its own label for each placemark.
+            fields["id"] = fields.pop("id2")
     numbered = about["fid_column"] or "fid"
     if {"id", key(numbered)}.isdisjoint(map(key, fields)):
         fields[numbered] = numbers
@@ -86,6 +88,8 @@ def _layers(path: Path, encoding: str | None) -> Iterator[dict[str, str]]:
                     if layers.setdefault(name, source) != source:
                         raise InputError(f'{path.name} has two maps called "{name}". Unpack it.')
             yield layers
+    except UnicodeError:
+        raise misread(path.name, "that it names") from None
     except (DataSourceError, DataLayerError, zipfile.BadZipFile, NotImplementedError):
         raise InputError(
             f"{path.name} cannot be read as a map. It may be damaged; a Shapefile needs its .shx "
@@ -106,13 +110,15 @@ def _as_utf8(path: Path, folder: Path, encoding: str | None) -> Path:
     return folder / path.name
 
 
-def _as_bytes(source: str, dialect: Dialect) -> str | None:
-    """`BYTES`, for a Shapefile whose own word on its encoding is missing or is overruled."""
-    path = Path(source)
+def _is_unlabelled(path: Path, dialect: Dialect) -> bool:
+    """Is it a Shapefile whose own word on its encoding is missing, or is overruled?"""
     if path.suffix.lower() != ".shp":
-        return None
-    stated = any(path.with_suffix(suffix).exists() for suffix in (".cpg", ".CPG"))
-    return BYTES if dialect.encoding or not stated else None
+        return False
+    beside = {file.suffix.lower(): file for file in path.parent.iterdir() if file.stem == path.stem}
+    if dialect.encoding or ".cpg" in beside or ".dbf" not in beside:
+        return bool(dialect.encoding)
+    with beside[".dbf"].open("rb") as file:
+        return file.read(30)[29:] in UNSTATED
 
 
 def _decoded(
@@ -159,6 +165,6 @@ def _chosen(file: str, names: list[str], wanted: str | None) -> str:
             return name
     raise InputError(
         f"{file} has the layers {examples(names, 20)}. Choose one with --sheet; or, for a "
-        f"--layer, as in {file}:{names[-1]}.",
+        f"--layer, as in {file}:{names[-1]} or {file}:{names[-1]}:FIELD.",
         "sheet",
     )

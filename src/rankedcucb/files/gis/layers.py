@@ -14,8 +14,9 @@ from ...errors import InputError
 from ..dialect import Dialect
 from ..sheets import Sheet, as_text
 from ..table import Table
-from .crs import WGS84, look_like_degrees, not_degrees, read_crs, reprojected
+from .crs import WGS84, around, look_like_degrees, not_degrees, read_crs, reprojected
 
+LONGEST_EDGE = 5_000  # metres
 MAP_POSITION = ("longitude on the map", "latitude on the map")
 
 
@@ -72,9 +73,21 @@ def in_degrees(file: str, shapes: np.ndarray, stated: str | None, crs: str | Non
         own = WGS84 if crs is None else read_crs(crs)
     if own.is_geographic and np.abs(y).max() > 90:
         raise InputError(f"{file} has latitudes past 90°. Are longitude and latitude swapped?")
+    if own.is_projected:  # A long straight edge is a curve in degrees.
+        shapes = shapely.segmentize(shapes, LONGEST_EDGE / own.axis_info[0].unit_conversion_factor)
     shapes = reprojected(shapes, own, WGS84)
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
         raise InputError(f"{file} lies outside its coordinate system, {own.name}.", "crs")
+    return _in_one_piece(shapes) if own.is_projected else shapes
+
+
+def _in_one_piece(shapes: np.ndarray) -> np.ndarray:
+    """An edge that was short in metres does not go round the world because it crosses 180°."""
+    west, _, east, _ = shapely.bounds(shapes).T
+    for k in np.flatnonzero(east - west > 180):
+        moved = around(shapes[k], 180)
+        if moved.length < shapes[k].length / 2:
+            shapes[k] = moved
     return shapes
 
 

@@ -45,7 +45,9 @@ def read_map(
     for at, shape in zip(where.tolist(), layer.shapes[column.rows - 2], strict=True):
         if at >= 0:
             shapes[at] = (
-                shape if shapes[at] is None else shapely.union_all(areas([shapes[at], shape]))
+                shape
+                if shapes[at] is None
+                else shapely.union_all(valid_polygons([shapes[at], shape]))
             )
     spare = len(layer.shapes) - int((where >= 0).sum())
     notes = layer.table.encoding_note(column.cells)
@@ -54,7 +56,7 @@ def read_map(
     return _as_map(layer.file, shapes, ids), notes
 
 
-def areas(drawn: Sequence[object] | np.ndarray) -> np.ndarray:
+def valid_polygons(drawn: Sequence[object] | np.ndarray) -> np.ndarray:
     """Valid, flat polygons, with any stray lines and points dropped."""
     shapes = shapely.force_2d(np.asarray(drawn, object))
     wrong = ~shapely.is_valid(shapes)
@@ -83,7 +85,9 @@ def _as_map(file: str, shapes: np.ndarray, ids: Sequence[str]) -> Map:
     shapes[east - west > 180] = around(shapes[east - west > 180], 180)
     polygons = (shapely.get_dimensions(shapes) == 2).any()
     if polygons:
-        shapes = shapely.orient_polygons(areas(shapely.transform(shapes, lambda xy: xy.round(8))))
+        shapes = shapely.orient_polygons(
+            valid_polygons(shapely.transform(shapes, lambda xy: xy.round(8)))
+        )
         refuse(shapely.area(shapes) == 0, "area")
     points = shapely.get_coordinates(shapely.point_on_surface(shapes)).round(7).tolist()
     return Map(points, shapely.to_geojson(shapes).tolist() if polygons else None)

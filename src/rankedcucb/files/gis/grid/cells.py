@@ -13,12 +13,12 @@ from pyproj import CRS
 
 from ....errors import InputError, amount
 from ..crs import WGS84, around, plane_at, reprojected
-from ..shapes import areas
+from ..shapes import valid_polygons
+from .areas import HAIR
+from .slivers import hosts
 
 MAX_SQUARES = 1_000_000  # in the rectangle around the park
-SLIVER = 0.5  # of a square. A smaller piece joins a neighbour.
-SPECK = 0.05  # of a square. A smaller island joins the nearest cell, however far that is.
-TOUCH = 0.01  # metres, within which two pieces share a border
+PRECISION = 1e-8  # degrees, to which borders that are one are made to agree
 BEND = 0.01  # degrees. A longer edge is divided, as it bends on the way to another system.
 
 
@@ -34,7 +34,7 @@ class Zone:
 def cut_cells(outline: np.ndarray, size: float) -> tuple[list[str], np.ndarray]:
     """The ids and the shapes, in degrees, of the cells of some polygons."""
     lon, lat = shapely.get_coordinates(outline[0])[0]
-    zones = _zones(shapely.union_all(areas(around(outline, lon))))
+    zones = _zones(shapely.union_all(valid_polygons(around(outline, lon))))
     bounds = shapely.bounds([zone.land for zone in zones])
     squares = np.ceil((bounds[:, 2:] - bounds[:, :2]) / size).prod(axis=1).sum()
     if squares > MAX_SQUARES:
@@ -44,11 +44,11 @@ def cut_cells(outline: np.ndarray, size: float) -> tuple[list[str], np.ndarray]:
             "cell",
         )
     ids, pieces, shares = map(np.concatenate, zip(*(_pieces(z, size) for z in zones), strict=True))
-    host = _hosts(pieces, shares, plane_at(lon, lat), size)
+    host = hosts(pieces, shares, plane_at(lon, lat), size)
     (guests,) = (host != np.arange(len(host))).nonzero()
     for k in np.unique(host[guests]):
-        parts = pieces[np.r_[k, guests[host[guests] == k]]]
-        pieces[k] = areas([shapely.union_all(parts, grid_size=1e-8)])[0]
+        parts = shapely.set_precision(pieces[np.r_[k, guests[host[guests] == k]]], PRECISION)
+        (pieces[k],) = valid_polygons([shapely.union_all(parts)])
     kept = np.unique(host)
     kept = kept[np.argsort(ids[kept])]
     return ids[kept].tolist(), pieces[kept]
@@ -59,11 +59,11 @@ def _zones(park: shapely.Geometry) -> list[Zone]:
     zones = []
     for strip, north in product(range(int(west // 6), int(east // 6) + 1), (True, False)):
         band = shapely.box(6 * strip, 0, 6 * strip + 6, 90 if north else -90)
-        (land,) = areas([park & band])
+        (land,) = valid_polygons([park & band])
         if land.area:
             number = (strip + 30) % 60 + 1
             crs = CRS.from_epsg((32600 if north else 32700) + number)
-            (land,) = areas([reprojected(shapely.segmentize(land, BEND), WGS84, crs)])
+            (land,) = valid_polygons([reprojected(shapely.segmentize(land, BEND), WGS84, crs)])
             zones.append(Zone(f"{number:02}{'N' if north else 'S'}", crs, land))
     return zones
 
@@ -79,55 +79,18 @@ def _pieces(zone: Zone, size: float) -> tuple[np.ndarray, np.ndarray, np.ndarray
     for k in np.unique(column[edge]):  # A long outline is slow to cut, so a strip is cut first.
         strip = shapely.box((k - 1) * size, south * size, (k + 2) * size, (north + 1) * size)
         rows = edge[column[edge] == k]
-        squares[rows] = areas(shapely.intersection(squares[rows], areas([zone.land & strip])))
-    kept = kept[shapely.area(squares[kept]) > 1e-6 * min(size**2, zone.land.area)]
+        squares[rows] = valid_polygons(
+            shapely.intersection(squares[rows], valid_polygons([zone.land & strip]))
+        )
+    least = HAIR * min(size**2, zone.land.area)
+    for k in edge[shapely.get_num_geometries(squares[edge]) > 1]:
+        parts = shapely.get_parts(squares[k])
+        squares[k] = shapely.multipolygons(parts[shapely.area(parts) > least]) or shapely.Polygon()
+    kept = kept[shapely.area(squares[kept]) > least]
 
     across, up = (len(str(int(metres / size))) for metres in (999_999, 9_999_999))
     places = zip(column[kept].tolist(), row[kept].tolist(), strict=True)
     ids = np.array([f"{zone.name}-{x:0{across}}-{y:0{up}}" for x, y in places], object)
     middle = 6 * int(zone.name[:2]) - 183
     degrees = around(reprojected(squares[kept], zone.crs, WGS84), middle)
-    return ids, degrees, shapely.area(squares[kept]) / size**2
-
-
-def _hosts(pieces: np.ndarray, shares: np.ndarray, plane: CRS, size: float) -> np.ndarray:
-    """The piece that each is to be part of. Slivers join in turn, the smallest first."""
-    host, shares = np.arange(len(pieces)), shares.copy()
-    slivers = np.flatnonzero(shares < SLIVER)
-    if not len(slivers):
-        return host
-    flat = reprojected(pieces, WGS84, plane)
-    tree, east = shapely.STRtree(flat), shapely.bounds(pieces)[:, 0]
-    wider = shapely.buffer(flat[slivers], TOUCH, quad_segs=1)
-    which, other = tree.query(wider, "intersects")
-    border = shapely.area(shapely.intersection(wider[which], flat[other])) / TOUCH
-    borders: dict[int, list[tuple[int, float]]] = {k: [] for k in slivers.tolist()}
-    for k, beside, metres in zip(slivers[which].tolist(), other.tolist(), border, strict=True):
-        if metres > 10 * TOUCH and abs(east[k] - east[beside]) < 180:  # No cell lies across 180°.
-            borders[k].append((beside, metres))
-
-    def root(k: int) -> int:
-        while host[k] != k:
-            k = host[k]
-        return k
-
-    for k in slivers[np.argsort(shares[slivers], kind="stable")].tolist():
-        if shares[k] >= SLIVER:
-            continue
-        beside_it = [(metres, root(j)) for j, metres in borders[k] if root(j) != k]
-        if beside_it:
-            host[k] = max(beside_it)[1]
-        else:
-            near = np.array([root(j) for j in _near(tree, flat[k], shares[k], size)], int)
-            near = near[(near != k) & (np.abs(east[near] - east[k]) < 180)]
-            if not len(near):
-                continue
-            host[k] = near[shapely.distance(flat[k], flat[near]).argmin()]
-        shares[host[k]] += shares[k]
-        borders.get(host[k], []).extend(borders[k])
-    return np.array([root(k) for k in range(len(host))])
-
-
-def _near(tree: shapely.STRtree, island: shapely.Geometry, share: float, size: float) -> np.ndarray:
-    near = tree.query(island, "dwithin", size)
-    return np.r_[near, tree.query_nearest(island, exclusive=True)] if share < SPECK else near
+    return ids, valid_polygons(degrees), shapely.area(squares[kept]) / size**2

@@ -1,41 +1,37 @@
 """Columns from a raster: the mean of each band."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import shapely
-from pyproj import CRS
+from pyproj import CRS, Transformer
 
 from ....errors import InputError, examples
 from ...formats import raster as rasters
 from ...header import key
 from ...sources import Source
-from ..crs import WGS84, read_crs, reprojected
+from ..crs import WGS84, read_crs
 from .areas import HAIR, Areas
+from .column import NO_DATA, Summary
 from .pixels import sums
-from .summary import Summary
 
 MOST_BANDS = 200
-HUGE = 1e30  # Past this, or at one of the next, a value stands for no data even if that is unsaid.
-UNSAID = (-9_999, -32_768)
+HUGE = 1e30  # Past this, a value stands for no data.
 
 
 def from_raster(source: Source, areas: Areas, crs: str | None) -> list[Summary]:
     with rasters.opened(source.path) as raster:
         system, bands = _system(source, raster, crs), _bands(source, raster)
-        shapes = reprojected(areas.degrees, WGS84, system)
-        reads = [partial(_window, raster, band) for band in bands.values()]
+        by_alpha = any(flag.name == "alpha" for flag in raster.mask_flag_enums[0])
+        masked = not by_alpha or _has_alpha(raster)
+        reads = [partial(_window, raster, band, masked) for band in bands.values()]
         total, count = np.zeros((2, len(areas), len(bands)))
-        # Longitudes may run from 0 to 360, and a park may lie across the raster's seam.
-        for turn in (0, -360, 360) if system.is_geographic else (0,):
-            if turn and not _reaches(raster, shapely.total_bounds(shapes)[::2] + turn):
-                continue
-            move = partial(_to_pixels, ~raster.transform, turn)
-            moved = shapely.transform(shapes, move, interleaved=False)
-            more = sums(reads, raster.width, raster.height, moved)
-            real = more[1] > HAIR * shapely.area(moved)[:, None]
+        for shapes in _in_pixels(areas.degrees, system, raster):
+            more = sums(reads, raster.width, raster.height, shapes)
+            real = more[1] > HAIR * shapely.area(shapes)[:, None]
             total, count = total + more[0] * real, count + more[1] * real
         several = raster.count > 1
     means = total / np.where(count > 0, count, np.nan)
@@ -60,8 +56,7 @@ def _system(source: Source, raster: Any, given: str | None) -> CRS:
 
 def _bands(source: Source, raster: Any) -> dict[str, int]:
     """Each column's name, and its band."""
-    uses = zip(raster.indexes, raster.colorinterp, strict=True)
-    bands = [band for band, use in uses if use.name != "alpha"] or [1]
+    bands = list(raster.indexes[:-1] if _has_alpha(raster) else raster.indexes)
     labels = {
         band: re.sub(r"[\s,=:]+", "_", (raster.descriptions[band - 1] or "").strip())
         for band in bands
@@ -93,21 +88,43 @@ def _bands(source: Source, raster: Any) -> dict[str, int]:
     return {label if bare else f"{stem}_{label}": band for band, label in labels.items()}
 
 
-def _window(raster: Any, band: int, left: int, top: int, width: int, height: int) -> np.ndarray:
+def _has_alpha(raster: Any) -> bool:
+    """GDAL calls the last of any four bands of bytes alpha. A true one is all or nothing."""
+    if raster.count == 1 or raster.colorinterp[-1].name != "alpha" or raster.descriptions[-1]:
+        return False
+    sample = raster.read(raster.count, out_shape=(min(raster.height, 512), min(raster.width, 512)))
+    return bool(sample.any() and np.isin(sample, (0, 255, 65_535)).all())
+
+
+def _window(
+    raster: Any, band: int, masked: bool, left: int, top: int, width: int, height: int
+) -> np.ndarray:
     window = (top, top + height), (left, left + width)
-    values = raster.read(band, window=window, masked=True, out_dtype=float).filled(np.nan)
+    values = np.ma.filled(raster.read(band, window=window, masked=masked, out_dtype=float), np.nan)
     values[np.abs(values) > HUGE] = np.nan
-    if raster.nodatavals[band - 1] is None:
-        values[np.isin(values, UNSAID)] = np.nan
+    if not np.isfinite(raster.nodatavals[band - 1] or np.nan):
+        values[np.isin(values, NO_DATA)] = np.nan
     return values * raster.scales[band - 1] + raster.offsets[band - 1]
 
 
-def _reaches(raster: Any, span: np.ndarray) -> bool:
-    a, b, c = raster.transform[:3]
-    corners = [c + a * x + b * y for x in (0, raster.width) for y in (0, raster.height)]
-    return bool(span[0] < max(corners) and span[1] > min(corners))
+def _in_pixels(degrees: np.ndarray, system: CRS, raster: Any) -> Iterator[np.ndarray]:
+    """The shapes on the raster; and again a turn of the Earth away, if it reaches that far.
 
+    Its longitudes may run from 0 to 360, and a park may lie across its seam.
+    """
+    move = Transformer.from_crs(WGS84, system, always_xy=True, force_over=True).transform
 
-def _to_pixels(to: Any, turn: float, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    with np.errstate(invalid="ignore"):  # A place outside the raster's system is infinite.
-        return to.a * (x + turn) + to.b * y + to.c, -(to.d * (x + turn) + to.e * y + to.f)
+    def onto(turn: float, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        (x, y), to = move(lon + turn, lat), ~raster.transform
+        with np.errstate(invalid="ignore"):  # A place outside the raster's system is infinite.
+            return to.a * x + to.b * y + to.c, -(to.d * x + to.e * y + to.f)
+
+    for turn in (0, -360, 360):
+        if turn:
+            west, south, east, north = shapely.total_bounds(degrees)
+            lon, lat = np.array([west, east, west, east]), np.array([south, south, north, north])
+            here, there = (shapely.multipoints(np.transpose(onto(t, lon, lat))) for t in (0, turn))
+            whole = shapely.box(0, -raster.height, raster.width, 0)
+            if here.equals_exact(there, 1e-3) or not there.envelope.intersects(whole):
+                continue
+        yield shapely.transform(degrees, partial(onto, turn), interleaved=False)

@@ -12,8 +12,8 @@ from ...header import key
 from ...numbers import read_number
 from ...sources import Source
 from .areas import Areas
+from .column import Summary
 from .rasters import from_raster
-from .summary import Summary
 from .vectors import from_vectors
 
 RESERVED = ("id", "fid", "geom", "geometry", "area_km2")

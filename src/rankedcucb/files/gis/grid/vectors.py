@@ -1,31 +1,34 @@
 """Columns from polygons, lines and points."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import shapely
 
-from ....errors import InputError, amount
+from ....errors import InputError, amount, plural
 from ...column import Column
 from ...dialect import Dialect
 from ...formats import format_of
 from ...header import key
 from ...ids import clean_id
+from ...locations import LONGITUDES
 from ...numbers import read_numbers
 from ...sources import Source
 from ...table import Table
 from ..layers import Layer, in_degrees, read_layer
 from ..positions import WKT, XS, YS, wkt_shapes
-from ..shapes import areas as valid_areas
+from ..shapes import valid_polygons
 from .areas import HAIR, Areas
+from .column import NO_DATA, Summary
 from .density import density
-from .summary import Summary
 
 NEAR = 25_000  # metres from the park within which a road or a village still bears on it
 REACH = 200_000  # metres from the park within which the nearest is looked for
 DISTANCE = "km from the cell's centre to the nearest"
-SORTS = ("points", "lines", "polygons")
+POINTS, LINES, POLYGONS = 0, 1, 2  # as shapely counts dimensions
+SORTS = ("point", "line", "polygon")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +53,13 @@ def from_vectors(
     name = source.name or (source.part.rpartition(":")[2] or source.path.stem)
     sorts = np.where(shapely.is_empty(layer.shapes), -1, shapely.get_dimensions(layer.shapes))
     sort, notes = int(sorts.max()), []
-    if others := int((sorts != sort).sum()):
-        notes.append(f"{layer.file}: only its {SORTS[sort]} are used, and not {others:,} others.")
+    if len(others := layer.rows[sorts != sort]):
+        notes.append(
+            f"{layer.file}: left out {plural(len(others), 'row')} with no {SORTS[sort]}, from "
+            f"row {others[0]}."
+        )
     (rows,) = (sorts == sort).nonzero()
-    shapes = areas.nearby(layer.shapes[rows], REACH if sort < 2 else NEAR)
+    shapes = areas.nearby(layer.shapes[rows], REACH if sort < POLYGONS else NEAR)
     near = ~shapely.is_empty(shapes) & (shapely.get_dimensions(shapes) == sort)
     if not near.any():
         return [], notes
@@ -63,8 +69,10 @@ def from_vectors(
         values = _values(layer, column[np.isin(column.rows, layer.rows[rows[near]])], sort)
         notes += layer.table.encoding_note(values if values.dtype == object else ())
     drawn = Drawn(shapes[near], field, values)
-    if sort == 2:
-        return _from_polygons(name, replace(drawn, shapes=valid_areas(drawn.shapes)), areas), notes
+    if sort == POLYGONS:
+        return _from_polygons(
+            name, replace(drawn, shapes=valid_polygons(drawn.shapes)), areas
+        ), notes
     return _from_lines_or_points(name, drawn, areas, sort), notes
 
 
@@ -106,18 +114,25 @@ def _listed_points(source: Source, crs: str | None, dialect: Dialect) -> Layer:
     else:
         x, y = (read_numbers(c, "Enter it in decimals.", signed=True, blank=True) for c in columns)
         shapes = np.where(np.isfinite(x + y), shapely.points(x, y), None)
-    shapes = in_degrees(table.file, shapes, None, crs)
+    in_lon_lat = bool(table.matching(LONGITUDES))
+    shapes = in_degrees(table.file, shapes, "EPSG:4326" if in_lon_lat else None, crs)
     return Layer(table.file, shapes, table, listed_in=columns[0].rows)
 
 
 def _values(layer: Layer, column: Column, sort: int) -> np.ndarray:
-    """Counts often come as text, so for points, text that is all numbers is taken as numbers."""
-    texts = column.cells.tolist()
-    figures = all(not text or text.replace(",", "").replace(".", "").isdecimal() for text in texts)
-    if column.name not in layer.numbers and not (sort == 0 and figures):
-        return np.array(list(map(clean_id, texts)), object)
-    fix = "Enter how many were seen there, or leave out the field to count each point once."
-    return read_numbers(column, fix, signed=sort > 0, blank=sort > 0, yes_no=True)
+    """Where a file has no types, a column is numbers if half of its cells are. 007 is a code."""
+    texts = [text for text in column.cells.tolist() if text]
+    figures = [text for text in texts if re.fullmatch(r"-?[\d.,]+", text)]
+    codes = any(re.match(r"0\d", text) for text in figures)
+    untyped = sort == POINTS or layer.file.lower().endswith((".kml", ".kmz"))
+    if column.name not in layer.numbers and (codes or not untyped or 2 * len(figures) < len(texts)):
+        return np.array(list(map(clean_id, column.cells.tolist())), object)
+    if sort == POINTS:
+        column.refuse_merged()
+        fix = "Enter how many were seen there, or leave out the field to count each point once."
+        return read_numbers(column, fix, yes_no=True)
+    values = read_numbers(column, "Enter a number.", signed=True, blank=True, yes_no=True)
+    return np.where(np.isin(values, NO_DATA), np.nan, values)
 
 
 def _from_polygons(name: str, drawn: Drawn, areas: Areas) -> list[Summary]:
@@ -140,19 +155,20 @@ def _from_polygons(name: str, drawn: Drawn, areas: Areas) -> list[Summary]:
 
 
 def _from_lines_or_points(name: str, drawn: Drawn, areas: Areas, sort: int) -> list[Summary]:
-    weights = drawn.values if sort == 0 and not drawn.is_text else None
+    weights = drawn.values if sort == POINTS and not drawn.is_text else None
     present = np.flatnonzero(np.ones(len(drawn.shapes)) if weights is None else weights)
     if not len(present):
-        return []
+        raise InputError(f'"{drawn.field}" is 0 at every point near the park.', "layer")
     feature, metres = _nearest(drawn.shapes[present], areas, sort)
     if (metres - np.sqrt(areas.size)).min() > NEAR:
         return []
     distance = Summary(f"{name}_km", metres / 1000, DISTANCE)
     if drawn.values is not None and drawn.is_text:
         own = Summary(name, drawn.values[feature], f'the "{drawn.field}" of the nearest')
-    elif sort == 0:
+    elif sort == POINTS:
         xy, point = shapely.get_coordinates(drawn.shapes[present], return_index=True)
-        values, width = density(xy, None if weights is None else weights[present][point], areas)
+        shares = None if weights is None else (weights[present] / np.bincount(point))[point]
+        values, width = density(xy, shares, areas)
         what = "points" if weights is None else f'"{drawn.field}"'
         own = Summary(name, values, f"{what} for each km², smoothed over {amount(width / 1000)} km")
     elif drawn.values is not None:
@@ -161,16 +177,18 @@ def _from_lines_or_points(name: str, drawn: Drawn, areas: Areas, sort: int) -> l
         own = Summary(name, mean, f'the mean of "{drawn.field}", by length')
     else:
         own = distance._replace(name=name)
-    return [own, distance]
+    return [own] if own.meaning == DISTANCE and name.endswith("_km") else [own, distance]
 
 
 def _nearest(shapes: np.ndarray, areas: Areas, sort: int) -> tuple[np.ndarray, np.ndarray]:
     """For each area's centre: the nearest shape, and the metres to it."""
     from scipy.spatial import KDTree
 
-    parts, owner = shapely.get_parts(shapes, return_index=True)
+    members, owner = shapely.get_parts(shapes, return_index=True)
+    parts, member = shapely.get_parts(members, return_index=True)  # A collection's may have parts.
+    owner = owner[member]
     xy, part = shapely.get_coordinates(parts, return_index=True)
-    if sort == 0:
+    if sort == POINTS:
         metres, nearest = KDTree(xy).query(shapely.get_coordinates(areas.centres))
         return owner[part[nearest]], metres
     (first,) = (part[1:] == part[:-1]).nonzero()  # A tree of long lines would rule out nothing.

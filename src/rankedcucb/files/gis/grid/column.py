@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+NO_DATA = (-9_999, -32_768)
+"""What maps put for no data, without always saying so."""
+
 
 class Summary(NamedTuple):
     name: str
