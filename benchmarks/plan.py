@@ -17,7 +17,10 @@ def main() -> None:
             command("init", campaign, *write_park(folder, np.random.default_rng(SEED), cells, 60))
             command("record", campaign, folder / "log.csv")
             took[cells], peak[cells] = command("plan", campaign, "--out", folder / "plan.csv")
-        print(f"{cells:,} cells: {shown(took[cells])}, {peak[cells]:,.0f} MB")
+            again = command("plan", campaign, "--reward-weight", 0.5)[0]
+        print(
+            f"{cells:,} cells: {shown(took[cells])}, {peak[cells]:,.0f} MB; again, {shown(again)}"
+        )
     check("seconds at 5,000 cells", took[5_000], most=3.5)
     check("50,000 / 5,000 cells", took[50_000] / took[5_000], most=12)
     check("MB at 50,000 cells", peak[50_000], most=2_000)

@@ -14,7 +14,7 @@ from .model.problem import Problem
 from .model.score import Score
 from .policies.baselines import EvenSpread, HotSpots, Random
 from .policies.policy import Policy
-from .policies.pooled.policy import PooledUCB
+from .policies.pooled import PooledUCB
 from .policies.ranked_cucb import Lizard, NaiveRank, RankedCUCB
 from .report.page import write_report
 from .solve.knapsack import allocate

@@ -85,7 +85,8 @@ def typed(name: str, value: Any) -> str:
     if name == "rank":
         return ",".join("=".join(tier) for tier in value)
     if isinstance(value, dict):
-        return ",".join(f"{key}={typed(name, part)}" for key, part in value.items())
+        parts = [f"{key}={typed('', part)}" for key, part in value.items()]
+        return ("; " if name.endswith("_in") else ",").join(parts)
     if isinstance(value, list):
         return ",".join(value)
     if isinstance(value, float):

@@ -53,7 +53,8 @@ def test_scenarios_take_sizes_and_have_an_optimum(scenario):
     options = {"locations": 23, "groups": 3, "budget": 11, "rounds": 6, "priority": "lift"}
     best, chance = (rc.simulate(name, scenario, **options) for name in ("optimum", "random"))
     assert not best.regret.any() and best.benefit.shape == (6, 3)
-    assert chance.objective + chance.regret == pytest.approx(best.objective)
+    earned = "objective" if best.prevented is None else "prevented"
+    assert getattr(chance, earned) + chance.regret == pytest.approx(getattr(best, earned))
     assert (chance.regret > 0).all()
 
 

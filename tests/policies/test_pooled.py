@@ -66,13 +66,19 @@ def test_the_scale_of_features_and_coordinates_does_not_matter():
     assert trained(world, **odd).estimate() == pytest.approx(trained(world).estimate(), rel=0.1)
 
 
-def test_a_fit_does_not_depend_on_when_plans_were_asked_for():
-    world, eager = park(1), trained(rc.World(park(1).problem, park(1).curves))
-    for past in world.history[:12]:
-        eager.plan()
-        eager.observe(*past)
-    once = trained(rc.World(world.problem, world.curves, history=world.history[:12]))
-    assert eager.estimate() == pytest.approx(once.estimate())
+def test_a_doubt_that_a_corner_shares_does_not_take_the_whole_budget(monkeypatch):
+    """All but one corner is well searched. There, two short visits were lucky."""
+    xy, rng = np.mgrid[:12, :12].reshape(2, -1).T, np.random.default_rng(0)
+    corner = (xy < 5).all(axis=1)
+    problem = rc.Problem(np.ones((144, 1)), budget=100, max_effort=6, reward="count", coords=xy)
+    effort = np.where(corner, 0.0, rng.uniform(2, 40, 144))
+    finds = rng.poisson(effort * 0.15 * np.exp(np.sin(xy[:, 0] / 2) * np.cos(xy[:, 1] / 2)))
+    effort[[13, 26]], finds[[13, 26]] = 2, 3
+    policy = rc.PooledUCB(problem, seed=0)
+    policy.observe(effort, finds)
+    careful = policy.plan()[corner].sum()
+    monkeypatch.setattr("rankedcucb.policies.pooled.CAUTION", 0)
+    assert 10 < careful < 0.8 * policy.plan()[corner].sum()
 
 
 @pytest.mark.parametrize("effort", [0.03, 1.4, 5, 48])
@@ -104,18 +110,17 @@ def test_rare_absent_and_universal_finds(reward, chance):
 
 
 def test_one_freak_haul_does_not_capture_the_plan():
-    policy, rng = learner(60), np.random.default_rng(0)
-    rate = np.r_[0.02, np.full(39, 0.05), np.full(20, 0.4)]
-    for t in range(12):
-        finds = rng.poisson(rate * 2)
-        finds[0] += 300 * (t == 11)
-        policy.observe(np.full(60, 2), finds)
-    efforts = []
-    for _ in range(12):
-        effort = policy.plan()
-        policy.observe(effort, rng.poisson(rate * effort))
-        efforts.append(effort[0])
-    assert sum(efforts[6:]) <= 5
+    rate, efforts = np.r_[0.02, np.full(39, 0.05), np.full(20, 0.4)], np.zeros((8, 12, 60))
+    for seed, rounds in enumerate(efforts):
+        policy, rng = learner(60), np.random.default_rng(seed)
+        for t in range(12):
+            finds = rng.poisson(rate * 2)
+            finds[0] += 300 * (t == 11)
+            policy.observe(np.full(60, 2), finds)
+        for effort in rounds:
+            effort += policy.plan()
+            policy.observe(effort, rng.poisson(rate * effort))
+    assert efforts[:, 6:, 0].mean() < efforts[:, 6:, 40:].mean() / 2
 
 
 def test_hauls_that_repeat_are_believed():

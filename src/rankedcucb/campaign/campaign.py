@@ -15,6 +15,7 @@ from .importing.locations import ParkFiles
 from .importing.log import record_log
 from .importing.options import RecordOptions
 from .importing.receipt import Receipt
+from .planning.kept import forget_fit
 from .planning.publish import issue, publish
 from .planning.review import Review, reviews
 from .settings import Settings
@@ -118,6 +119,7 @@ class Campaign:
     def withdraw(self, number: int) -> Receipt:
         """Take any one import out of the totals, as if it had never been made."""
         with writing(self.path) as store:
+            forget_fit(self.path)
             return changes.withdraw(store, readers.count("number", number))
 
     def set_rule(self, location: str, rule: str) -> Receipt:
@@ -135,6 +137,7 @@ class Campaign:
     def undo(self) -> Receipt:
         """Take back the last `record`, `withdraw` or `set`."""
         with writing(self.path) as store:
+            forget_fit(self.path)
             return changes.undo(store)
 
     def status(self) -> dict[str, Any]:
@@ -157,7 +160,7 @@ class Campaign:
             data, settings = sorted(store.data_version()), Settings(**store.latest().settings)
             earlier = self._fits if data == self._data else None
             if earlier is None or earlier.state.settings != settings:
-                earlier = Fits(State.load(store), earlier)
+                earlier = Fits(self.path, State.load(store), earlier)
             self._fits, self._data = earlier, data
         return earlier
 
@@ -244,8 +247,8 @@ class Campaign:
         from ..lab.backtest import backtest
 
         state = self.fits().state
-        _, effort, finds = state.history
-        return backtest(state.problem, effort, finds, periods)
+        when, effort, finds = state.history
+        return backtest(state.problem, effort, finds, periods, when)
 
 
 def _paths(files: File | Sequence[File] | None) -> list[Path]:

@@ -12,6 +12,7 @@ from .importing.locations import ParkFiles, read_park
 from .importing.moves import refuse_moves
 from .importing.receipt import Receipt, difference, files_of
 from .importing.units import check_new_unit
+from .planning.threats import Threats, refuse_unknown
 from .settings import Settings
 from .storage.imports import Import, all_imports, standing_imports
 from .storage.inputs import source_part
@@ -53,6 +54,8 @@ def change_settings(
     retired = sorted(set(before.park.ids) - set(park.ids))
     state = State(settings.without(set(retired)), park, before.all_ids + added, before.totals)
     _check(state)
+    if "threats" in done:
+        refuse_unknown(settings, list(state.totals.finds_by_kind()))
     if files.paths and park.parts() != before.park.parts():
         if not same_places:
             refuse_moves(store, state)
@@ -135,5 +138,11 @@ def undo(store: Store) -> Receipt:
 
 def _check(state: State) -> None:
     state.problem  # noqa: B018  Building it checks the settings against the locations.
+    settings = state.settings
+    if settings.closed_in or settings.budget_in:
+        seasons = {repr(s): s for s in (settings.in_months([month]) for month in range(12))}
+        for seasonal in seasons.values():
+            state.park.problem(seasonal)
+    Threats.of(settings, [])
     if state.settings.crs:
         state.park.places(state.settings)

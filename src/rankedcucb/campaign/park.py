@@ -86,6 +86,7 @@ class Park:
             roam=settings.roam or 0,
             floors=floors,
             max_loss=settings.max_loss,
+            rounds_per_year=settings.calendar.rounds_per_year,
         )
 
     def places(self, settings: Settings) -> Map | None:

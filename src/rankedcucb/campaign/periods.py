@@ -12,6 +12,27 @@ from ..files.dates import date_of, read_span
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _DAYS = {"day": 1, "week": 7, "fortnight": 14}
 _MONDAY = 4  # 5 January 1970
+MONTH_NAMES = (
+    "January", "February", "March", "April", "May", "June", "July", "August", "September",
+    "October", "November", "December",
+)  # fmt: skip
+
+
+def read_months(text: str, option: str) -> set[int]:
+    """From jun-sep, nov-feb, 6-9 or mar,oct. January is 0."""
+
+    def month(word: str) -> int:
+        for k, name in enumerate(MONTH_NAMES):
+            if word.lstrip("0") == str(k + 1) or (len(word) >= 3 and name.lower().startswith(word)):
+                return k
+        raise InputError(f'{option} has "{text}", which is not months such as jun-sep.', option)
+
+    months = set()
+    for span in text.lower().replace(" ", "").split(","):
+        first, _, last = span.partition("-")
+        start, end = month(first), month(last or first)
+        months |= {(start + k) % 12 for k in range((end - start) % 12 + 1)}
+    return months
 
 
 @dataclass(frozen=True)
@@ -32,6 +53,15 @@ class Calendar:
             f'every is "{every}". Choose day, week, month, quarter, year, or days such as 14d.',
             "every",
         )
+
+    @property
+    def rounds_per_year(self) -> float:
+        return 12 / self.months if self.months else 365.25 / self.days
+
+    def months_of(self, period: int) -> list[int]:
+        """The month of each of its days, from 0 for January."""
+        days = np.arange(self.start(period), self.start(period + 1)).astype("datetime64[D]")
+        return (days.astype("datetime64[M]").astype(int) % 12).tolist()
 
     def period(self, days: ArrayLike) -> np.ndarray:
         days = np.asarray(days, np.int64)

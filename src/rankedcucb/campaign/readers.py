@@ -74,6 +74,31 @@ def one_or_each(read: Reader) -> Reader:
     return read_either
 
 
+def threats(name: str, value: Any) -> dict[str, str]:
+    """From KIND=HARM or KIND=HARM:GROUPS. Each kind keeps what follows its name, tidied."""
+    found = {}
+    for kind, text in _named(name, value, "snare=1, or logging=0.5:ape,hornbill", commas=True):
+        harm, _, groups = text.partition(":")
+        hurt = f":{','.join(names(name, groups))}" if groups.strip() else ""
+        found[kind] = f"{amount(name, harm):.12g}{hurt}"
+    return found
+
+
+def by_months(read: Reader, example: str) -> Reader:
+    """A reader of MONTHS=VALUE, such as jun-sep=200."""
+
+    def read_seasons(name: str, value: Any) -> dict[str, Any]:
+        from .periods import read_months
+
+        found = {}
+        for months, text in _named(name, value, example):
+            read_months(months, name)
+            found[months.lower()] = read(name, text)
+        return found
+
+    return read_seasons
+
+
 def calendar(name: str, value: Any) -> str:
     from .periods import Calendar
 
@@ -93,6 +118,24 @@ def _figure(name: str, value: Any, percent: bool = False) -> Any:
     if not percent and str(value).strip().endswith("%"):
         raise InputError(f'{name} is "{value}". Give the amount itself, not a percentage.', name)
     return read_number(value, name) if isinstance(value, str) else value
+
+
+def _named(name: str, value: Any, example: str, commas: bool = False) -> list[tuple[str, Any]]:
+    """Pairs whose values may hold commas. Semicolons part them, or `commas` before a name."""
+    if isinstance(value, Mapping):
+        return [(str(key), str(v) if isinstance(v, int | float) else v) for key, v in value.items()]
+    parts = [
+        part.strip() for text in texts(name, value) for part in text.split(";") if part.strip()
+    ]
+    if commas:
+        parts = [piece for part in parts for piece in re.split(r",\s*(?=[^,=]+=)", part)]
+    pairs = [(key.strip(), text.strip()) for key, _, text in (p.partition("=") for p in parts)]
+    for part, (key, text) in zip(parts, pairs, strict=True):
+        if not key or not text:
+            raise InputError(f'{name} is "{part}". Write it as {example}.', name)
+    if len(dict(pairs)) < len(pairs):
+        raise InputError(f"{name} gives a name twice.", name)
+    return pairs
 
 
 def _pairs(name: str, text: str) -> dict[str, str]:

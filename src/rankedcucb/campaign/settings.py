@@ -74,6 +74,32 @@ class Settings:
         spelt="floor",
         example="pig=40%",
     )
+    threats: dict[str, str] = option(
+        "Threats",
+        "What a kind of find counts for, and whom it hurts if not all: logging=0.5:ape,hornbill. "
+        "A kind that is not named counts 1.",
+        default=dict,
+        read=readers.threats,
+        kind="texts",
+        spelt="threat",
+        example="snare=1, logging=0.5:ape",
+    )
+    budget_in: dict[str, Any] = option(
+        "Budget in certain months",
+        "Another budget for certain months: jun-sep=200.",
+        default=dict,
+        read=readers.by_months(readers.one_or_each(readers.amount), "jun-sep=200"),
+        kind="texts",
+        example="jun-sep=200",
+    )
+    closed_in: dict[str, list[str]] = option(
+        "Closed in certain months",
+        "Locations to leave alone in certain months, as ids or a yes/no column: jun-sep=A1,B2.",
+        default=dict,
+        read=readers.by_months(readers.names, "jun-sep=A1,B2"),
+        kind="texts",
+        example="jun-sep=floods",
+    )
     priority: str | None = option(
         "Kind of priority",
         "lift (the default) raises the top groups; gap, the paper's, also lowers the bottom ones.",
@@ -226,7 +252,24 @@ class Settings:
             closed=plan.closed and list(dict.fromkeys(self.closed + plan.closed)),
             require=plan.require and list(dict.fromkeys(self.require + plan.require)),
             floors=plan.floors and self.floors | plan.floors,
+            threats=plan.threats and self.threats | plan.threats,
+            closed_in=plan.closed_in and self.closed_in | plan.closed_in,
+            budget_in={} if "budget" in given and "budget_in" not in given else plan.budget_in,
         )
+
+    def in_months(self, months: list[int]) -> "Settings":
+        """For a period whose days are in these months. A closure on any of them holds for it all,
+        and the budget is that of the middle one."""
+        from .periods import read_months
+
+        closed, budget = list(self.closed), self.budget
+        for text, names in self.closed_in.items():
+            if read_months(text, "closed_in") & set(months):
+                closed += [name for name in names if name not in closed]
+        for text, amount in self.budget_in.items():
+            if months[len(months) // 2] in read_months(text, "budget_in"):
+                budget = amount
+        return replace(self, closed=closed, budget=budget)
 
     def fits_as(self, other: "Settings") -> bool:
         """Would the same be learned from the same records?"""
@@ -238,7 +281,11 @@ class Settings:
         closed, require = (
             [n for n in names if n not in retired] for names in (self.closed, self.require)
         )
-        return replace(self, closed=closed, require=require)
+        closed_in = {
+            months: [name for name in names if name not in retired]
+            for months, names in self.closed_in.items()
+        }
+        return replace(self, closed=closed, require=require, closed_in=closed_in)
 
     def resolved(self) -> "Settings":
         """With what was left open filled in: the paper's choices for its policies, else ours."""

@@ -115,14 +115,18 @@ def plan(made: "Plan") -> None:
             (f"{weight:.2f}" for weight in shown["weight"]),
             map(amount, shown["past_effort"]),
             map(amount, shown["past_finds"]),
-            shown["reason"],
+            (
+                "; ".join(filter(None, why))
+                for why in zip(shown["reason"], shown["remark"], strict=True)
+            ),
             strict=True,
         ),
         left=(0, 6),
     )
     ours, plain = made.score, made.reward_only
-    names = [*problem.groups, "All finds"]
-    pairs = zip([*ours.benefit, ours.reward], [*plain.benefit, plain.reward], strict=True)
+    names, pairs = list(problem.groups), list(zip(ours.benefit, plain.benefit, strict=True))
+    if not made.withheld:
+        names, pairs = [*names, "All finds"], [*pairs, (ours.reward, plain.reward)]
     table(
         ["Expected benefit", "This plan", "Reward only", "Change"],
         (
@@ -135,7 +139,7 @@ def plan(made: "Plan") -> None:
         say(f"{label}Budget used: {amount(made.spent[k])} of {amount(budget)}.")
     if roaming := int((made.reasons == "roaming").sum()):
         say(f"Drawn by lot, and marked as roaming: {plural(roaming, 'target')}.")
-    say(*made.notes)
+    say(made.headline, *made.learned, *made.notes)
 
 
 def issued(plan: "Issued") -> None:

@@ -92,7 +92,7 @@ def simulate(
 
     Args:
         out: The folder for results and figures. Default: results.
-        scenario: paper (the default), together, park, moving, or a table of your own curves.
+        scenario: paper (the default), together, park, moving, snares, or a table of your curves.
         from_: Draw worlds from what this campaign has learned.
         policies: From pooled, rankedcucb, as-published, lizard, naiverank, hotspots, even, random
             and optimum, with commas between.
@@ -105,7 +105,7 @@ def simulate(
         locations: How many the scenario has.
         groups: How many the scenario has.
         levels: Steps of effort at each location.
-        history: Rounds of past patrols, in the park scenario.
+        history: Rounds of past patrols, in the scenarios park and snares.
         budget: For each round.
         priority: gap (the default) or lift.
         reward: detection (the default) or count.

@@ -12,7 +12,7 @@ from ..files.header import key
 from ..files.locations import read_locations
 from ..files.numbers import read_numbers
 from ..model.problem import Problem
-from ..policies.pooled.policy import PooledUCB
+from ..policies.pooled import PooledUCB
 from .world import World
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from ..model.checks import whole
 from ..model.problem import Problem
 from ..model.rules import check_size
+from .snares import Snares, Stock
 from .world import World
 
 Scenario = Callable[..., World]
@@ -86,7 +87,39 @@ def moving(
     return World(problem, _curves(problem, rates, 0.9), clumping=1.0)
 
 
-SCENARIOS: dict[str, Scenario] = {f.__name__: f for f in (paper, together, park, moving)}
+def snares(
+    rng: np.random.Generator,
+    locations: int = 400,
+    groups: int = 4,
+    levels: int = 8,
+    history: int = 24,
+    survival: float = 0.85,
+    seasons: float = 0.6,
+    wariness: float = 0.2,
+    **options: Any,
+) -> World:
+    """As `park`, month by month, with snares that stay until they are found.
+
+    The share `survival` lasts a month. Poachers avoid recent patrols by `wariness`, and `seasons`
+    is the usual amplitude of log rates, which differs from place to place.
+    """
+    options = {"reward": "count", "rounds_per_year": 12, "budget": locations // 2} | options
+    still = park(rng, locations, groups, levels, history, **options)
+    problem = still.problem
+    assert problem.features is not None and problem.coords is not None
+    swing = seasons * (0.6 + 0.7 * problem.features[:, 0] + 0.4 * _patchy(rng, problem.coords, 5))
+    year = np.sin(2 * np.pi * (np.arange(12) / 12 + rng.random()))
+    usual = still.curves[:, -1] / still.curves[:, -1].mean() * 3 * (1 - survival)
+    set_there = Snares(usual * np.exp(np.outer(year, swing)), survival, 1.8 / levels, wariness)
+    curves = Stock(set_there).curves(problem.efforts)
+    if problem.reward == "detection":
+        curves = -np.expm1(-curves)
+    real = Stock(set_there, rng)
+    past = [(effort, real.patrol(effort)[0]) for effort, _ in still.history]
+    return World(problem, curves, history=past, snares=set_there)
+
+
+SCENARIOS: dict[str, Scenario] = {f.__name__: f for f in (paper, together, park, moving, snares)}
 
 
 def _check_sizes(locations: int, groups: int, levels: int) -> None:

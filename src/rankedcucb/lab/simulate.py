@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..policies import POLICIES, policy_named
 from ..solve.audit import broken
 from ..solve.planner import Planner
 from .scenarios import SCENARIOS, Scenario
+from .snares import Stock
 from .world import World
 
 MAX_ROUNDS = 10_000_000
@@ -35,6 +36,9 @@ class Run:
     benefit: np.ndarray
     """(rounds, groups)."""
     groups: tuple[str, ...]
+    prevented: np.ndarray | None = None
+    """In a world that reacts: the weighted snares that are not on the ground, as they would be with
+    no more patrols. Regret is then that of a planner who knows the mean snares, less this."""
 
 
 def simulate(
@@ -56,12 +60,43 @@ def simulate(
     if (rounds := whole("rounds", rounds, least=1)) > MAX_ROUNDS:
         raise InputError(f"rounds is {rounds:,}. The limit is {MAX_ROUNDS:,}.", "rounds")
     world = make_world(scenario, whole("seed", seed), options)
+    player = None if policy == OPTIMUM else make_policy(policy, world.problem, seed)
+    play = _play_curves if world.snares is None else _play_snares
+    return play(world, player, rounds, np.random.default_rng([seed, 1]))
+
+
+def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generator) -> Run:
+    problem, snares = world.problem, world.snares
+    assert snares is not None
+    real, mean, informed, idle = Stock(snares, rng), Stock(snares), Stock(snares), Stock(snares)
+    for effort, _ in world.history:  # Their finds are drawn again, as they must fit what is left.
+        found = real.patrol(effort)[0]
+        for stock in (mean, informed, idle):
+            stock.patrol(effort)
+        if player:
+            player.observe(effort, found)
+
+    rewards, prevented, best = np.empty((rounds, len(problem))), np.empty(rounds), np.empty(rounds)
+    for t in range(rounds):
+        curves = informed.curves(problem.efforts)
+        ideal = problem.efforts[Planner(problem, curves, curves.copy, problem.rules).plan().levels]
+        effort = ideal
+        if player:
+            effort = problem.efforts[_levels(problem, player.plan()[None], t)[0]]
+            player.observe(effort, real.patrol(effort)[0])
+        unchecked, (rewards[t], left) = idle.patrol(0 * effort)[1], mean.patrol(effort)
+        prevented[t] = problem.weights @ (unchecked - left)
+        best[t] = problem.weights @ (unchecked - informed.patrol(ideal)[1])
+    run = _run(problem, rewards.sum(axis=1), rewards @ problem.density, best)
+    return replace(run, regret=best - prevented, prevented=prevented)
+
+
+def _play_curves(world: World, player: Any, rounds: int, rng: np.random.Generator) -> Run:
     problem, rows = world.problem, np.arange(len(world.problem))
-    player: Any = None if policy == OPTIMUM else make_policy(policy, problem, seed)
     for effort, finds in world.history if player else ():
         player.observe(effort, finds)
 
-    rng, block = np.random.default_rng([seed, 1]), max(1, 50_000 // world.phases[0].size)
+    block = max(1, 50_000 // world.phases[0].size)
     totals = np.c_[np.ones(len(problem)), problem.density]
     sums, best = np.empty((rounds, totals.shape[1])), np.empty(rounds)
     edges = np.linspace(0, rounds, len(world.phases) + 1).round().astype(int)
@@ -77,8 +112,10 @@ def simulate(
                 levels = np.rint(efforts[k] / problem.step).astype(int)
                 player.observe(effort, luck[k].take(rows * curves.shape[1] + levels, mode="clip"))
             sums[t : t + count] = curves[rows, _levels(problem, efforts, t)] @ totals
+    return _run(problem, sums[:, 0], sums[:, 1:], best)
 
-    reward, benefit = sums[:, 0], sums[:, 1:]
+
+def _run(problem: Problem, reward: np.ndarray, benefit: np.ndarray, best: np.ndarray) -> Run:
     priority = benefit @ problem.coefficients
     objective = problem.reward_weight * reward + (1 - problem.reward_weight) * priority
     regret = np.where(np.isclose(best, objective, rtol=1e-12, atol=0), 0, best - objective)
@@ -98,12 +135,12 @@ def make_world(scenario: str | Scenario | World, seed: int, options: dict[str, A
     rng, options = np.random.default_rng([seed, 0]), dict(options)
     # Any world can be given another λ, whether or not its scenario has heard of it.
     weight = options.pop("reward_weight", None)
-    for name in options.keys() - takes.keys():
-        raise InputError(f"This scenario has no option {name}.", name)
+    if unknown := options.keys() - takes.keys():
+        raise InputError(f"This scenario has no option {min(unknown)}.", min(unknown))
     world = scenario(rng, **options)
     if weight is None:
         return world
-    return World(world.problem.reweighted(weight), world.curves, world.clumping, world.history)
+    return replace(world, problem=world.problem.reweighted(weight))
 
 
 def make_policy(policy: PolicyLike, problem: Problem, seed: int) -> Any:

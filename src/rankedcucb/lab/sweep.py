@@ -193,6 +193,8 @@ def _fingerprint(world: World) -> str:
         *(problem.roam, problem.max_loss, sorted(problem.floors.items())),
         *(getattr(problem.rules, item.name) for item in fields(Rules) if item.name != "sectors"),
     ]
+    if world.snares or problem.rounds_per_year:
+        numbers += [problem.rounds_per_year, *(vars(world.snares).values() if world.snares else ())]
     digest = sha256(problem.reward.encode())
     for part in numbers:  # Single precision, as machines differ in the last digits.
         digest.update(np.asarray(part, np.float32).tobytes() + b"|")

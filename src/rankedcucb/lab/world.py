@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..model.checks import numbers
 from ..model.problem import Problem
+from .snares import Snares
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,8 @@ class World:
     """For counts, whose variance is mean + clumping × mean²."""
     history: Sequence[tuple[np.ndarray, np.ndarray]] = ()
     """Rounds of effort and finds that a policy sees before it starts."""
+    snares: Snares | None = None
+    """If given, the world reacts to effort, and `curves` are only those of an untouched park."""
 
     def __post_init__(self) -> None:
         shape = (*[None] * (np.ndim(self.curves) == 3), len(self.problem), self.problem.levels + 1)

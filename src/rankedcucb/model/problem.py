@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, examples
-from .checks import choice, numbers, share
+from .checks import choice, number, numbers, share
 from .ranking import PRIORITIES, kendall_tau
 from .rules import make_rules
 from .score import Score
@@ -39,10 +39,11 @@ class Problem:
         min_effort: Effort that a location must get, whatever its weight.
         closed: True where a location must get none.
         max_sites: The most locations to visit; or a mapping from sector to that number.
-        roam: The share of the budget for locations drawn by lot, longest unvisited first.
+        roam: The share of the budget for locations drawn by lot, so that none is left alone.
         floors: A mapping from group to the share that it must get of its best possible benefit.
         max_loss: In place of `reward_weight`: seek the most priority, while the expected reward
             stays within this share of the reward-only plan's.
+        rounds_per_year: How many rounds make a year. It lets `PooledUCB` learn seasons.
 
     `max_effort`, `min_effort`, `closed`, `cost` and `access_cost` take one value, or one for
     each location.
@@ -73,6 +74,7 @@ class Problem:
         roam: float = 0,
         floors: Mapping[str, float] | Mapping[int, float] | None = None,
         max_loss: float | None = None,
+        rounds_per_year: float | None = None,
     ) -> None:
         raw = numbers("density", density, (None, None))
         if not raw.size:
@@ -98,6 +100,8 @@ class Problem:
         self.reward_weight = share("reward_weight", reward_weight)
         self.coefficients = PRIORITIES[priority](self.ranks)
         """(groups,): what each group's benefit counts for in the priority."""
+        self.harm = np.ones(n)
+        """(locations,): what a unit of reward there counts for, whoever lives there."""
         self.priority_weights = self.density @ self.coefficients
         """(locations,): what a unit of reward there adds to the priority."""
 
@@ -116,6 +120,9 @@ class Problem:
         self.roam = share("roam", roam)
         self.floors = {self._group(g): share("floor", part) for g, part in (floors or {}).items()}
         self.max_loss = None if max_loss is None else share("max_loss", max_loss)
+        self.rounds_per_year = rounds_per_year
+        if rounds_per_year is not None:
+            self.rounds_per_year = number("rounds_per_year", rounds_per_year, positive=True)
 
     def __len__(self) -> int:
         return len(self.density)
@@ -129,12 +136,25 @@ class Problem:
     @property
     def weights(self) -> np.ndarray:
         """Γ, (locations,): the objective is the sum of each location's reward times its weight."""
-        return self.reward_weight + (1 - self.reward_weight) * self.priority_weights
+        return self.reward_weight * self.harm + (1 - self.reward_weight) * self.priority_weights
 
     def reweighted(self, reward_weight: float) -> "Problem":
         """The same locations and rules with another λ, and no `max_loss` to stand in for it."""
         other = copy(self)
         other.reward_weight, other.max_loss = share("reward_weight", reward_weight), None
+        return other
+
+    def threatened(self, shares: np.ndarray, harm: np.ndarray, hurts: np.ndarray) -> "Problem":
+        """The same, for finds of several kinds.
+
+        Args:
+            shares: (locations, kinds), how each location's reward divides.
+            harm: (kinds,), what a find of each counts for.
+            hurts: (kinds, groups), True where the kind hurts the group.
+        """
+        other = copy(self)
+        other.harm, other.density = shares @ harm, self.density * (shares * harm @ hurts)
+        other.priority_weights = other.density @ self.coefficients
         return other
 
     def score(self, rewards: ArrayLike) -> Score:

@@ -7,7 +7,7 @@ from typing import Any
 
 # Name -> module, class and options. Modules load when asked for, as compiled code is slow to.
 POLICIES: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "pooled": ("pooled.policy", "PooledUCB", {}),
+    "pooled": ("pooled", "PooledUCB", {}),
     "rankedcucb": ("ranked_cucb", "RankedCUCB", {}),
     "as-published": ("ranked_cucb", "RankedCUCB", {"radius": "fixed", "lipschitz": 1.0}),
     "lizard": ("ranked_cucb", "Lizard", {}),

@@ -46,6 +46,10 @@ class Policy(ABC):
         np.putmask(self._last_visit, effort > 0.0, float(self.round))
         self.round += 1
 
+    def wait(self, rounds: int) -> None:
+        """Let rounds pass with no effort anywhere, as to plan for one that is further ahead."""
+        self._last_visit -= whole("rounds", rounds)
+
     def planner(
         self, draw: int | None = None, expect: Callable[[], np.ndarray] | None = None
     ) -> Planner:
@@ -58,7 +62,7 @@ class Policy(ABC):
         rules = problem.rules
         if problem.roam:
             lot = [self.seed, 3, self.round if draw is None else draw]
-            rules = with_roaming(problem, self.round - self._last_visit, lot)
+            rules = with_roaming(problem, self.round - self._last_visit, index[:, 1], lot)
         curves = index * self._tie_breaks[start : start + len(problem)]
         return Planner(problem, curves, expect or self.expectation, rules)
 

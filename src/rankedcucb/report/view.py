@@ -90,6 +90,7 @@ def targets(plan: Plan, most: int | None = None) -> list[dict[str, Any]]:
             "effort": plan.effort[i],
             "expected_finds": plan.expected[i],
             "reason": plan.reasons[i],
+            "remark": plan.remarks[i],
         }
         for rank, i in enumerate(plan.targets[:most].tolist(), 1)
     ]

@@ -62,14 +62,14 @@ class Planner:
         return self._solve(values, promises, [*starts, self.reward_only.levels])
 
     def loss_promise(self, loss: float) -> Promise:
-        least = (1 - loss) * self.rewards(self.reward_only.levels).sum()
+        least = (1 - loss) * self.problem.harm @ self.rewards(self.reward_only.levels)
         words = f"max_loss {amount(100 * loss)}% ({amount(least)} expected finds)"
-        return Promise(np.ones(len(self.problem)), least, words, "max_loss")
+        return Promise(self.problem.harm, least, words, "max_loss")
 
     @cached_property
     def reward_only(self) -> Solution:
         """The plan under the same rules for someone who ranks no group and sets no floor."""
-        return self._solve(self.curves, [], [])
+        return self._solve(self.problem.harm[:, None] * self.curves, [], [])
 
     def unpromised(self, values: np.ndarray) -> np.ndarray:
         """The best levels for any values, with floors and losses set aside."""
@@ -133,7 +133,7 @@ def best_plan(problem: Problem, curves: ArrayLike, seed: int = 0) -> np.ndarray:
     `seed` draws the roaming visits, if the problem has any.
     """
     curves = numbers("curves", curves, (len(problem), problem.levels + 1))
-    rules = with_roaming(problem, np.zeros(len(problem)), [seed])
+    rules = with_roaming(problem, np.zeros(len(problem)), curves[:, 1], [seed])
     solution = Planner(problem, curves, lambda: curves, rules).plan()
     if solution.gap:
         warn(f"Not proven optimal: the gap is {100 * solution.gap:.2g}%.", stacklevel=2)

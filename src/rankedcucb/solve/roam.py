@@ -8,18 +8,25 @@ import numpy as np
 from ..model.problem import Problem
 from ..model.rules import ROUNDING, Rules
 
+PATIENCE = 3.0  # rounds unvisited, which make a location e times as likely to be drawn
+HEAD_START = 24.0  # rounds of waiting that the most promising location is ahead of the least
 
-def with_roaming(problem: Problem, unvisited: np.ndarray, seed: Sequence[int]) -> Rules:
+
+def with_roaming(
+    problem: Problem, unvisited: np.ndarray, promise: np.ndarray, seed: Sequence[int]
+) -> Rules:
     """The problem's rules, with its `roam` share of each budget spent on required visits.
 
-    Each further round `unvisited` makes a location e times as likely to be drawn. The draw does
-    not depend on the weights, so plans for different objectives roam alike and compare fairly.
+    The lot favours locations with `promise`, but any other overtakes them by staying `unvisited`.
+    It does not depend on the weights, so plans for different objectives roam alike.
     """
     rules = problem.rules
     if not problem.roam:
         return rules
     rng, required = np.random.default_rng(seed), rules.low * rules.step
-    order = np.argsort(-unvisited - rng.gumbel(size=len(problem)))
+    standing = np.searchsorted(np.sort(promise), promise) / len(promise)
+    waited = (unvisited + HEAD_START * standing) / PATIENCE
+    order = np.argsort(-waited - rng.gumbel(size=len(problem)))
     order = order[((rules.low == 0) & (rules.high > 0))[order]]
     # A share too small for one visit buys one in that share of the rounds, or it would never roam.
     luck, first_visit = rng.random(), np.full(len(rules.budgets), np.inf)

@@ -1,53 +1,119 @@
-"""What a campaign has learned, rebuilt from its records."""
+"""What a campaign has learned from its records."""
 
 from collections.abc import Mapping
 from copy import copy
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
+import numpy as np
+
+from ...forecast.forecast import Forecast
 from ...model.problem import Problem
 from ...policies import PAPER_POLICIES, policy_named
 from ...policies.policy import Policy
-from ...policies.pooled.policy import PooledUCB
+from ...policies.pooled import PooledUCB
 from ..storage.state import State
-from .plan import Plan
+from .kept import kept_fit
+from .plan import Outlook, Plan
+from .threats import Threats, refuse_unknown
 
 
 class Fits:
     """Makes plans. Trying other weights or rules solves again, but does not fit again."""
 
-    def __init__(self, state: State, earlier: "Fits | None" = None) -> None:
+    def __init__(self, path: Path, state: State, earlier: "Fits | None" = None) -> None:
         """`earlier` had the same locations and records, so its fits may still serve."""
-        self.state = state
-        self._trained: dict[tuple[str, int, float, int], Any] = {}
+        self.path, self.state = path, state
+        self._made: dict[tuple, Any] = {}
         if earlier and earlier.state.settings.fits_as(state.settings):
-            self._trained = earlier._trained
+            self._made = earlier._made
 
     def plan(self, period: str | None = None, changes: Mapping[str, Any] | None = None) -> Plan:
-        state, settings = self.state, self.state.settings.for_one_plan(changes or {})
+        state, calendar = self.state, self.state.settings.calendar
+        when = state.next_period if period is None else calendar.read(str(period))
+        settings = state.settings.for_one_plan(changes or {}).in_months(calendar.months_of(when))
         problem = state.problem if settings == state.settings else state.park.problem(settings)
-        when = state.next_period if period is None else settings.calendar.read(str(period))
-        # A plan sees nothing of its own period or of later ones, so recording it changes nothing.
-        known = int((state.history[0] < when).sum())
-        policy, model = self.trained(settings.policy, problem, known), self.model(problem, known)
+        if settings.threats != state.settings.threats:
+            refuse_unknown(settings, list(state.totals.finds_by_kind()))
+        outlook = self._outlook(problem, when, Threats.of(settings, self._found(when)[1]))
+        if settings.threats:
+            problem = problem.threatened(
+                outlook.shares, outlook.threats.harm, outlook.threats.hurts
+            )
+        policy: Policy = outlook.model
+        if settings.policy != "pooled":
+            policy = self._trained(settings.policy, problem, when)
+        policy = copy(policy)
+        policy.problem = problem
         # Whichever policy chooses the effort, PooledUCB says what to expect of it.
-        planner = policy.planner(draw=settings.calendar.start(when) + 2**17, expect=model.estimate)
-        return Plan(state, settings, when, known, planner, policy.weights(), model)
+        planner = policy.planner(draw=calendar.start(when) + 2**17, expect=outlook.model.estimate)
+        return Plan(state, settings, when, planner, policy.weights(), outlook)
 
-    def model(self, problem: Problem, known: int) -> PooledUCB:
-        return self.trained("pooled", problem, known)  # type: ignore[return-value]
+    def _outlook(self, problem: Problem, when: int, threats: Threats) -> Outlook:
+        key = (
+            "outlook",
+            when,
+            problem.step,
+            problem.levels,
+            repr(threats.of_kind),
+            len(threats.names),
+        )
+        if key not in self._made:
+            model = cast(PooledUCB, self._trained("pooled", problem, when))
+            records, by_kind = model.records, self._by_kind(model, when, threats)
 
-    def trained(self, name: str, problem: Problem, known: int) -> Policy:
-        """The policy `name` for `problem`, having seen the first `known` periods."""
-        key = name, known, problem.step, problem.levels
-        if key not in self._trained:
+            def fit() -> dict[str, Any]:
+                shares = np.ones((len(problem), len(threats.names)))
+                if len(threats.names) > 1:
+                    shares = model.kind_shares(by_kind)
+                return model.forecast.arrays() | {"shares": shares}
+
+            inputs = *vars(records).values(), by_kind, problem.features, problem.coords
+            about = problem.levels, problem.reward, problem.rounds_per_year
+            arrays = kept_fit(self.path, (*inputs, *about), fit)
+            model.forecast = Forecast.of_arrays(arrays)
+            self._made[key] = model, arrays["shares"]
+        model, shares = self._made[key]
+        return Outlook(model, shares, threats)
+
+    def _trained(self, name: str, problem: Problem, when: int) -> Policy:
+        """The policy `name`, having seen every period before `when`, and none from then on."""
+        key = name, when, problem.step, problem.levels
+        if key not in self._made:
             # Phasing priority in would have a campaign's first plans ignore the ranking.
             options = {"phase_in": False} if name in PAPER_POLICIES else {}
             policy = policy_named(name)(problem, self.state.settings.seed, **options)
-            _, effort, finds = self.state.history
-            for t in range(known):
+            periods, effort, finds = self.state.history
+            ends = np.r_[periods[periods < when], when]
+            for t, gap in enumerate(np.diff(ends).tolist()):
                 policy.observe(effort[t], finds[t])
-            policy.index()
-            self._trained[key] = policy
-        policy = copy(self._trained[key])
-        policy.problem = problem
-        return policy
+                policy.wait(gap - 1)
+            self._made[key] = policy
+        return self._made[key]
+
+    def _found(self, when: int) -> tuple[np.ndarray, dict[str, int]]:
+        """The finds of named kinds before a period, and their sums by kind."""
+        if ("found", when) not in self._made:
+            found = self.state.totals.all_found()
+            before = found["first"] < self.state.settings.calendar.start(when)
+            found = found[before & (found["kind"] != "")]
+            kinds = sorted(set(found["kind"].tolist()))
+            sums = {kind: int(found["count"][found["kind"] == kind].sum()) for kind in kinds}
+            self._made["found", when] = found, sums
+        return self._made["found", when]
+
+    def _by_kind(self, model: PooledUCB, when: int, threats: Threats) -> np.ndarray:
+        """(visits, threats): the finds of each of the model's visits."""
+        state, records = self.state, model.records
+        table = np.zeros((len(records), len(threats.names)))
+        if len(threats.names) < 2 or not len(records):
+            return table
+        found, size = self._found(when)[0], len(state.all_ids)
+        rounds = state.settings.calendar.period(found["first"]) - state.history[0][0]
+        theirs = rounds * size + found["location"]
+        ours = records.when * size + state.numbers[records.where]
+        order = np.argsort(ours)
+        visit = order[np.searchsorted(ours, theirs, sorter=order).clip(max=len(ours) - 1)]
+        column = np.array([threats.of_kind[kind] for kind in found["kind"].tolist()], int)
+        np.add.at(table, (visit, column), found["count"] * (ours[visit] == theirs))
+        return table

@@ -1,18 +1,20 @@
 """A plan for one period, with what to expect of it and why each location is in it or not."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...model.score import Score
-from ...policies.pooled.policy import PooledUCB
+from ...policies.pooled import PooledUCB
 from ...solve.audit import unspent
 from ...solve.planner import Planner
 from ...solve.tradeoff import tradeoff
 from ..settings import Settings
 from ..storage.issued import Issued, in_id_order
 from ..storage.state import State
+from . import words
+from .threats import Threats
 
 REASONS = {
     "record": "finds here have been good for the effort spent",
@@ -28,6 +30,15 @@ REASONS = {
 }
 
 
+class Outlook(NamedTuple):
+    """What is expected of a period: of all finds, and of each kind."""
+
+    model: PooledUCB
+    shares: np.ndarray
+    """(locations, kinds)."""
+    threats: Threats
+
+
 class Plan:
     """Arrays follow `locations`, which is sorted by id. All totals are expectations."""
 
@@ -36,15 +47,17 @@ class Plan:
         state: State,
         settings: Settings,
         period: int,
-        known: int,
         planner: Planner,
         weights: np.ndarray | None,
-        model: PooledUCB,
+        outlook: Outlook,
     ) -> None:
-        self.state, self.settings, self.planner, self.model = state, settings, planner, model
+        self.state, self.settings, self.planner = state, settings, planner
+        self.model, self.outlook, self.number = outlook.model, outlook, period
         self.problem, self.locations = planner.problem, state.park.ids
         self.period = settings.calendar.label(period)
-        self.history = tuple(part[:known] for part in state.history)
+        self.history = tuple(
+            part[: np.searchsorted(state.history[0], period)] for part in state.history
+        )
         """The periods that it rests on, with their effort and finds."""
         solution = planner.plan(weights)
         self.levels, self.gap = solution.levels, solution.gap
@@ -121,9 +134,42 @@ class Plan:
             notes.append(
                 f"Not proven optimal: the best plan is at most {100 * self.gap:.2g}% better."
             )
-        if not self.history[1].any():
-            notes.append("No effort is recorded yet, so the expected finds are only a first guess.")
         return notes
+
+    @cached_property
+    def by_kind(self) -> dict[str, np.ndarray]:
+        """`expected`, divided among the kinds of find. Empty, if there is only one."""
+        names, shares = self.outlook.threats.names, self.outlook.shares
+        return dict(zip(names, shares.T * self.expected, strict=True)) if names[1:] else {}
+
+    @cached_property
+    def withheld(self) -> str:
+        """Why no total is promised, if the plan is far beyond any recorded effort."""
+        return words.beyond_records(self.effort, self.history[1])
+
+    @cached_property
+    def interval(self) -> tuple[int, int] | None:
+        """Nine times in ten, the finds really made will be within it. None if it is `withheld`."""
+        return None if self.withheld else self.model.total_interval(self.effort)
+
+    @property
+    def headline(self) -> str:
+        kinds = {name: float(values.sum()) for name, values in self.by_kind.items()}
+        if self.interval is None:
+            return f"No total of finds is forecast: {self.withheld}."
+        return words.headline(self.score.reward, self.interval, self.problem.reward, kinds)
+
+    @property
+    def learned(self) -> list[str]:
+        """What the records have shown of time, in sentences."""
+        return words.of_park(self.model.forecast.learned, self.settings.calendar, self.number)
+
+    @cached_property
+    def remarks(self) -> np.ndarray:
+        """What time has done to each location, in a few words, if anything."""
+        periods, effort, _ = self.history
+        learned, calendar = self.model.forecast.learned, self.settings.calendar
+        return words.of_places(learned, calendar, self.number, periods, effort)
 
     def tradeoff(self) -> list[tuple[float, Score]]:
         """Other reward weights, each with the score of the plan that it would give."""
@@ -145,6 +191,8 @@ class Plan:
             "past_effort": effort.sum(axis=0).round(3),
             "past_finds": finds.sum(axis=0),
             "reason": self.reasons,
+            "remark": self.remarks,
+            **{words.column_for(name): _rounded(values) for name, values in self.by_kind.items()},
         }
         return {name: values[self.order].tolist() for name, values in table.items()}
 

@@ -5,68 +5,35 @@ first finds at each rung are weighed on the grid. All of them then correct the r
 process, which lets enough evidence overrule the family of shapes, and the coarseness of the grid.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import betaincinv, ndtri
 
 from .family import Family, normalised
-from .history import Tally
 from .prior import Prior
+from .tally import Tally
 
 TRUST = 20.0  # finds at a rung, roughly, that the grid takes
 ROUGHNESSES = np.array([0.015, 0.04, 0.08, 0.15, 0.3, 0.6])
 ROUGHNESS_PRIOR = np.array([0.1, 0.1, 0.2, 0.55, 0.04, 0.01])
-CHUNK = 2_000
+ROUGHNESS_DISCOUNT = 3  # The records count for so many times less than usual against that prior.
+RICHEST = 200  # locations, from which the roughness is learned
+# Neighbouring dates of a change tell much the same story, so a few quantiles stand for them all.
+DATES = np.array([0, 0.5, 0.75, 0.9, 0.97, 1])
+SPENT = 0.9  # of a record. If the grid has had more, no correction is worth making.
+LEAST_SHARE = 0.02  # of the grid's curve, which a correction leaves at least
+IMAGINED = 4  # finds on the curve, which steady the estimate of a rung's noise
+CHUNK = 2_000  # locations at a time
 
 
-@dataclass(frozen=True, eq=False)
-class Forecast:
-    """Beliefs about the expected reward of each location, (locations, rungs)."""
+def curves(prior: Prior, tally: Tally, ages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mix, for each location, the curves that follow from each likely date of its last change.
 
-    family: Family
-    means: np.ndarray
-    deviations: np.ndarray
-
-    def at(self, effort: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Mean and standard deviation at efforts (1 or locations, k), as shares of the maximum."""
-        rungs = np.r_[0, self.family.rungs]
-        upper = np.searchsorted(rungs, effort).clip(1, len(rungs) - 1)
-        part = (effort - rungs[upper - 1]) / (rungs[upper] - rungs[upper - 1])
-        rows = np.arange(len(self.means))[:, None]
-        mean, deviation = (
-            table[rows, upper - 2] * (upper > 1) * (1 - part) + table[rows, upper - 1] * part
-            for table in (self.means, self.deviations)
-        )
-        if part.max() > 1 + 1e-9:  # Past every record, carry on along the last stretch, never down.
-            mean = np.where(part > 1, np.maximum(mean, self.means[:, -1:]), mean)
-            deviation = np.where(
-                part > 1, np.maximum(deviation, self.deviations[:, -1:]), deviation
-            )
-        return (np.minimum(mean, 1) if self.family.clumping is None else mean), deviation
-
-    def interval(self, effort: np.ndarray, coverage: float) -> tuple[np.ndarray, np.ndarray]:
-        """Bounds on the expected reward, from a log-normal or beta with the same two moments."""
-        mean, deviation = self.at(effort)
-        safe, variance = np.maximum(mean, 1e-12), np.maximum(deviation, 1e-12) ** 2
-        tails = np.array([(1 - coverage) / 2, (1 + coverage) / 2])[:, None, None]
-        width = np.sqrt(np.log1p(variance / safe**2))
-        bounds = safe * np.exp(ndtri(tails) * width - width**2 / 2)
-        if self.family.clumping is None:
-            safe = np.minimum(safe, 1 - 1e-9)
-            size = np.maximum(safe * (1 - safe) / variance - 1, 0.1)
-            beta = betaincinv(safe * size, (1 - safe) * size, tails)
-            bounds = np.where(safe < 0.2, np.minimum(bounds, 1), beta)
-        return np.minimum(bounds[0], mean), np.maximum(bounds[1], mean) * (mean > 0)
-
-
-def forecast(prior: Prior, tally: Tally, ages: np.ndarray) -> Forecast:
-    """Mix, for each location, the curves that follow from each likely date of its last change."""
+    Returns the mean and the standard deviation of the expected reward, (locations, rungs).
+    """
     eras, n, rungs = tally.visits.shape
-    # Neighbouring dates tell much the same story, so a few quantiles stand for all of them.
-    edges = np.array([0, 0.5, 0.75, 0.9, 0.97, 1])
-    dates = (ages.cumsum(axis=0) < (edges[1:] + edges[:-1])[:, None, None] / 2).sum(axis=1)
-    weight = np.bincount((dates * n + np.arange(n)).ravel(), np.diff(edges).repeat(n))
+    dates = (ages.cumsum(axis=0) < (DATES[1:] + DATES[:-1])[:, None, None] / 2).sum(axis=1)
+    weight = np.bincount((dates * n + np.arange(n)).ravel(), np.diff(DATES).repeat(n))
     cases = np.flatnonzero(weight)
     era, rows = np.divmod(cases, n)
     since = tally.since()[np.minimum(era, eras - 1), rows] * (era < eras)[:, None]
@@ -80,18 +47,18 @@ def forecast(prior: Prior, tally: Tally, ages: np.ndarray) -> Forecast:
         np.add.at(second, rows[part], share * (variance + mean**2))
     # Reward never falls as effort rises. Where noise says that it does, both sides give way.
     rising = np.maximum.accumulate(first, 1) + np.minimum.accumulate(first[:, ::-1], 1)[:, ::-1]
-    return Forecast(prior.family, rising / 2, np.sqrt(np.maximum(second - first**2, 0)))
+    return rising / 2, np.sqrt(np.maximum(second - first**2, 0))
 
 
 def with_roughness(prior: Prior, tally: Tally) -> Prior:
     """Add how far real curves may stray from the family, as a share of their height.
 
     Allowing too much costs a little exploring, and allowing too little misses the best levels for
-    good. So the guess is generous, and the records count at a third of their weight against it.
+    good. So the guess is generous, and the records are discounted.
     """
     family = prior.family
-    information = family.information(tally)
-    rows = np.argsort(-information.sum(axis=1), kind="stable")[:200]
+    information = family.likelihood.information(tally)
+    rows = np.argsort(-information.sum(axis=1), kind="stable")[:RICHEST]
     used = 1 / (1 + information[rows])
     mean, covariance = _on_grid(prior, rows, tally[rows] * used)
     scale, surprise = _whitened(family, tally[rows] * (1 - used), mean)
@@ -99,14 +66,14 @@ def with_roughness(prior: Prior, tally: Tally) -> Prior:
     total = np.eye(mean.shape[1]) + covariance * scale[:, :, None] * scale[:, None]
     misfit = (np.linalg.solve(total, surprise[:, :, None])[..., 0] * surprise).sum(axis=2)
     evidence = -(misfit + np.linalg.slogdet(total)[1]).sum(axis=1) / 2
-    belief = normalised(evidence / 3 + np.log(ROUGHNESS_PRIOR))
+    belief = normalised(evidence / ROUGHNESS_DISCOUNT + np.log(ROUGHNESS_PRIOR))
     return replace(prior, roughness=float(np.sqrt(belief @ ROUGHNESSES**2)))
 
 
 def _curves(prior: Prior, rows: np.ndarray, tally: Tally) -> tuple[np.ndarray, np.ndarray]:
     """The mean and variance of the reward at each rung."""
     family, rungs = prior.family, prior.family.rungs
-    information = family.information(tally)
+    information = family.likelihood.information(tally)
     # The grid takes only as much of a record as straying leaves informative, and as it can resolve.
     root = np.sqrt(information)
     blur = prior.roughness**2 * root * (root @ (1 / np.maximum.outer(rungs, rungs)))
@@ -115,11 +82,11 @@ def _curves(prior: Prior, rows: np.ndarray, tally: Tally) -> tuple[np.ndarray, n
     straying = prior.roughness**2 * _wander(family, mean)
     variance = np.einsum("ijj->ij", covariance + straying).copy()
 
-    (rich,) = (used < 0.9).any(axis=1).nonzero()
+    (rich,) = (used < SPENT).any(axis=1).nonzero()
     scale, surprise = _whitened(family, tally[rich], mean[rich])
     shift, variance[rich] = _correct(covariance[rich], straying[rich], scale, surprise, used[rich])
-    mean[rich] = np.maximum(mean[rich] + shift, 0.02 * mean[rich])
-    return (np.minimum(mean, 1) if family.clumping is None else mean), np.maximum(variance, 0)
+    mean[rich] = np.maximum(mean[rich] + shift, LEAST_SHARE * mean[rich])
+    return np.minimum(mean, family.likelihood.most), np.maximum(variance, 0)
 
 
 def _correct(
@@ -166,6 +133,6 @@ def _wander(family: Family, mean: np.ndarray) -> np.ndarray:
 
 def _whitened(family: Family, tally: Tally, mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One over the standard error of each rung's average; and its surprise, in those units."""
-    noise = family.noise((tally.finds + 4) / (tally.visits + 4 / mean))
+    noise = family.likelihood.noise((tally.finds + IMAGINED) / (tally.visits + IMAGINED / mean))
     scale = np.sqrt(tally.visits / noise)
     return scale, scale * (tally.finds / np.maximum(tally.visits, 1e-30) - mean)

@@ -1,11 +1,20 @@
 """Columns to regress log rates on: features, bends in them, and bumps on the map."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
 
 MAX_BUMPS = 512
+PER_BUMP = 5  # locations for each of the finest bumps on the map
+COARSER = 3  # Each further block of bumps has so many times fewer.
+MAX_MIXES, PER_MIX = 40, 8  # The same, for bumps in the space of features.
+WIDTH = 1.6  # A bump is exp(−distance² / (WIDTH × spacing²)), so neighbours overlap well.
+STRAIGHT = 0.73  # of a normal score in tanh(2 × score). Taking it out leaves only the bend.
+# The variance that each sort of block is thought to add to log rates, before any evidence.
+CONSTANT, FEATURES, BENDS, MIXES, NEIGHBOURS = 4.0, 0.3, 0.03, 0.03, 0.1
+BROAD = 64  # columns at most in a block that `broad` keeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,16 +32,20 @@ class Basis:
     def of(cls, n: int, features: np.ndarray | None, coords: np.ndarray | None) -> "Basis":
         blocks: list[tuple[np.ndarray, float]] = []
         if features is not None and (scores := _normal_scores(features)).size:
-            bends = np.c_[np.abs(scores), np.tanh(2 * scores) - 0.73 * scores]
-            blocks += [(scores, 0.3), (bends, 0.03)]
+            bends = np.c_[np.abs(scores), np.tanh(2 * scores) - STRAIGHT * scores]
+            blocks += [(scores, FEATURES), (bends, BENDS)]
             if scores.shape[1] > 1:
-                blocks.append((_bumps(scores, _spread_out(scores, min(40, n // 8 + 1))), 0.03))
+                blocks.append(
+                    (_bumps(scores, _spread_out(scores, min(MAX_MIXES, n // PER_MIX + 1))), MIXES)
+                )
         if coords is not None:
-            centres = _spread_out(coords - coords.mean(axis=0), int(np.clip(n // 5, 8, MAX_BUMPS)))
+            centres = _spread_out(
+                coords - coords.mean(axis=0), int(np.clip(n // PER_BUMP, 8, MAX_BUMPS))
+            )
             while len(centres) >= 4:
-                blocks.append((_bumps(coords - coords.mean(axis=0), centres), 0.1))
-                centres = centres[: len(centres) // 3]
-        columns, guesses = [np.ones((n, 1))], [4.0]
+                blocks.append((_bumps(coords - coords.mean(axis=0), centres), NEIGHBOURS))
+                centres = centres[: len(centres) // COARSER]
+        columns, guesses = [np.ones((n, 1))], [CONSTANT]
         for block, guess in blocks:
             block = block - block.mean(axis=0)
             if (size := np.sqrt((block**2).sum() / n)) > 1e-6:
@@ -40,6 +53,15 @@ class Basis:
                 guesses.append(guess)
         index = np.repeat(np.arange(len(columns)), [part.shape[1] for part in columns])
         return cls(np.concatenate(columns, axis=1, dtype=np.float32), index, np.array(guesses))
+
+    @cached_property
+    def broad(self) -> "Basis":
+        """Only the features themselves and the wider bumps on the map."""
+        kept = np.isin(self.guess, (CONSTANT, FEATURES, NEIGHBOURS))
+        kept &= np.bincount(self.block) <= BROAD
+        columns = kept[self.block]
+        block = (kept.cumsum() - 1)[self.block[columns]]
+        return Basis(self.columns[:, columns].astype(float), block, self.guess[kept])
 
 
 def _normal_scores(features: np.ndarray) -> np.ndarray:
@@ -75,4 +97,4 @@ def _bumps(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
         return (of**2).sum(axis=1)[:, None] - 2 * of @ centres.T + (centres**2).sum(axis=1)
 
     width = np.median(np.partition(squares(centres), 1, axis=1)[:, 1])
-    return np.exp(np.maximum(squares(points) / (-1.6 * width), -12))
+    return np.exp(np.maximum(squares(points) / (-WIDTH * width), -12))

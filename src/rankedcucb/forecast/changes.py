@@ -6,9 +6,9 @@ locations together: never, at a steady pace, or in an upheaval that struck many 
 
 import numpy as np
 
-from ...compiled import vectorised
+from ..compiled import vectorised
 from .family import Family, normalised
-from .history import Tally
+from .tally import Tally
 
 PACES = np.array([0, 0.004, 0.015, 0.05])  # chance of a change in a round
 PACE_PRIOR = np.array([0.955, 0.025, 0.015, 0.005])
@@ -19,17 +19,19 @@ UPHEAVAL_CHANCE = 0.001  # in a round
 
 def last_changes(
     family: Family, tally: Tally, lengths: np.ndarray, shape: np.ndarray, fresh: np.ndarray
-) -> np.ndarray:
+) -> tuple[np.ndarray, float]:
     """(eras + 1, locations): the chance that the present rate dates from the start of each era.
+    And how much better the best story of change is than none, in log evidence.
 
-    The last row is for a change just now. `lengths` are the eras' rounds, `shape` is each
-    location's likeliest, and `fresh` (rates,) is what a new rate is drawn from.
+    The last row is for a change just now. `lengths` are the eras' rounds, and then those from the
+    last visit to the forecast. `shape` is each location's likeliest, and `fresh` (rates,) is what a
+    new rate is drawn from.
     """
     tally = family.tempered(tally, ERA_TRUST)
     likelihood = _log_likelihood(tally.visits, tally.finds, family.terms32, shape)
     np.exp(likelihood, out=likelihood)
     # Rounds that each boundary stands for. Boundary b lies before era b; the last is the present.
-    span = np.r_[0, (lengths[1:] + lengths[:-1]) / 2, 1]
+    span = np.r_[0, (lengths[1:-1] + lengths[:-2]) / 2, lengths[-1]]
     hazards = 1 - (1 - PACES[:, None]) ** span
     before = _evidence(likelihood, fresh, hazards, False)
     after = _evidence(likelihood, fresh, hazards[:, ::-1].copy(), True)[:, ::-1]
@@ -39,16 +41,16 @@ def last_changes(
     upheaval = np.log1p((odds[:, :, None] - 1) * SHARES[:, None].astype(np.float32)).sum(axis=3)
     upheaval += np.log(UPHEAVAL_CHANCE * span[1:-1, None] / len(SHARES))
     stories = np.c_[np.zeros(len(PACES)), upheaval.reshape(len(PACES), -1)]
-    belief = normalised(stories + (whole.sum(axis=1) + np.log(PACE_PRIOR))[:, None])
+    stories = stories + (whole.sum(axis=1) + np.log(PACE_PRIOR))[:, None]
+    belief = normalised(stories)
     hazard = belief.sum(axis=1) @ hazards
     struck = belief[:, 1:].sum(axis=0).reshape(-1, len(SHARES)) @ SHARES
     hazard[1:-1] += (1 - hazard[1:-1]) * struck
 
     calm_since = np.r_[np.log1p(-hazard[:0:-1]).cumsum()[::-1], 0]
     chance = np.log(np.r_[1, hazard[1:] + 1e-30]) + calm_since
-    return normalised(
-        _evidence(likelihood, fresh, hazard[None], False)[0] + after[0] + chance[:, None], axis=0
-    )
+    dated = _evidence(likelihood, fresh, hazard[None], False)[0] + after[0] + chance[:, None]
+    return normalised(dated, axis=0), float(stories.max() - stories[0, 0])
 
 
 @vectorised

@@ -7,6 +7,12 @@ from .basis import Basis
 from .family import normalised
 
 OWN_GUESS = 0.5  # the variance of a location's own part, before any evidence
+OWN_DOUBT = 1.2  # the variance of that guess's logarithm
+SHARED_GUESS = 0.3  # the variance of the shared part, for the first sweep
+FINEST = 0.4  # of the squared spacing of the grid of rates, which cannot show a narrower prior
+DAMPING = 0.85  # of each step after the first, without which the sweeps may swing to and fro
+PATTERNS, POWER_STEPS = 16, 2
+STEADYING = 0.5  # imagined coefficients in each block, at about the guessed scale
 
 
 class Field:
@@ -20,11 +26,11 @@ class Field:
         self._basis, self._seen, self._centre = basis, seen, centre
         self._columns = basis.columns[seen]
         self._offsets = (log_rates - centre).astype(np.float32)
-        self._least = 0.4 * (log_rates[1] - log_rates[0]) ** 2  # Any less falls through the grid.
+        self._least = FINEST * (log_rates[1] - log_rates[0]) ** 2
         self.scales, self.own = basis.guess.copy(), OWN_GUESS
         # Each location's record stands in as a Gaussian: precision, and precision × mean.
         self._precision, self._pull = np.zeros((2, len(seen)))
-        self._mean, self._shared = np.zeros(len(seen)), np.full(len(seen), 0.3)
+        self._mean, self._shared = np.zeros(len(seen)), np.full(len(seen), SHARED_GUESS)
         self._root = np.diag(np.sqrt(self.scales[basis.block]))
         self._coefficients = np.zeros(len(basis.block), np.float32)
         self._damping = 1.0
@@ -47,7 +53,7 @@ class Field:
         pull = precision * before + slope * (1 + self._shared * precision)
         self._precision += self._damping * (precision - self._precision)
         self._pull += self._damping * (pull - self._pull)
-        self._damping = 0.85
+        self._damping = DAMPING
 
         self._regress()
         fitted = self._columns @ self._coefficients
@@ -66,10 +72,26 @@ class Field:
         mean[self._seen], shared[self._seen] = self._mean, self._shared
         return self._centre + mean, shared + self.own
 
+    def patterns(self) -> np.ndarray:
+        """(locations, a few): the main ways in which the shared parts may all be wrong together.
+
+        The product of two rows is about their covariance. It is found by power iteration.
+        """
+        columns, root = self._basis.columns, self._root.astype(np.float32)
+        directions = np.eye(len(root), dtype=np.float32)
+        if len(root) > PATTERNS:
+            directions = np.random.default_rng(0).normal(size=(len(root), PATTERNS)).astype("f4")
+            for _ in range(POWER_STEPS):
+                spread = columns @ (root.T @ directions)
+                directions = np.linalg.qr(root @ (columns.T @ spread))[0]
+        return columns @ (root.T @ directions)
+
     def _learn_own(self, slope: np.ndarray, curve: np.ndarray) -> None:
         """A scoring step on the log of the own variance, held near its guess by a weak prior."""
-        gradient = self.own * (slope**2 - curve).sum() / 2 - np.log(self.own / OWN_GUESS) / 1.2
-        information = self.own**2 * (curve**2).sum() / 2 + 1 / 1.2
+        gradient = (
+            self.own * (slope**2 - curve).sum() / 2 - np.log(self.own / OWN_GUESS) / OWN_DOUBT
+        )
+        information = self.own**2 * (curve**2).sum() / 2 + 1 / OWN_DOUBT
         self.own = max(self.own * np.exp(np.clip(gradient / information, -1, 1)), self._least)
 
     def _regress(self) -> None:
@@ -84,11 +106,12 @@ class Field:
         self._root = lapack.dtrtri(lower, lower=True)[0]
         self._coefficients = (self._root.T @ (self._root @ pull)).astype(np.float32)
         # MacKay's rule: a block's scale is its coefficients' size over the number that the data
-        # pins down. One imagined coefficient steadies it.
+        # pins down.
         pinned = np.bincount(block, 1 - (self._root**2).sum(axis=0) / prior)
         size = np.bincount(block, self._coefficients**2)
-        steady = 0.5
-        self.scales[1:] = ((size + steady * np.sqrt(guess * self.scales)) / (pinned + steady))[1:]
+        self.scales[1:] = (
+            (size + STEADYING * np.sqrt(guess * self.scales)) / (pinned + STEADYING)
+        )[1:]
 
     def _variance(self, columns: np.ndarray) -> np.ndarray:
         whitened = blas.strmm(1.0, self._root, columns.T, lower=True)

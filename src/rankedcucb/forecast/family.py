@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .history import Tally
+from .likelihood import Likelihood
+from .tally import Tally
 
 POWERS = (0.45, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.35, 1.7)
 SPEEDS = (0.6, 1.3, 2.2, 3.5, 6.0, 12.0)
@@ -13,6 +14,7 @@ STEPS = tuple((middle, steep) for steep in (7.0, 14.0) for middle in np.arange(0
 # Searching at random finds in proportion to effort, so that shape starts as the likeliest.
 SHAPE_PRIOR = np.r_[2, 3, 4, 4, 4, 10, 2, 1, 0.5, np.full(6, 2), np.full(len(STEPS), 0.45)]
 SHAPE_PRIOR /= SHAPE_PRIOR.sum()
+SHARPEST = 2.5  # The most precision that a grid can show, in units of its spacing.
 LINEAR = POWERS.index(1.0)
 
 
@@ -34,8 +36,7 @@ class Family:
     """Evenly spaced."""
     shapes: np.ndarray
     """(shapes, rungs)."""
-    clumping: float | None
-    """For counts, whose variance is mean + clumping × mean². None for detection."""
+    likelihood: Likelihood
 
     @property
     def spacing(self) -> float:
@@ -49,7 +50,7 @@ class Family:
     @cached_property
     def means(self) -> np.ndarray:
         """(rungs, shapes, rates): the expected reward."""
-        return -np.expm1(-self.intensity) if self.clumping is None else self.intensity
+        return self.likelihood.mean(self.intensity)
 
     @cached_property
     def moments(self) -> np.ndarray:
@@ -68,13 +69,7 @@ class Family:
     @cached_property
     def terms(self) -> np.ndarray:
         """(2 × rungs, shapes, rates): what a visit, and what a find, adds to the log-likelihood."""
-        if self.clumping is None:
-            miss = -np.minimum(self.intensity, 12)  # Even a sure thing is missed now and then.
-            return np.concatenate([miss, np.log(self.means) - miss])
-        spread = np.log1p(self.clumping * self.means)
-        return np.concatenate(
-            [-spread / self.clumping, np.log(self.clumping * self.means) - spread]
-        )
+        return np.concatenate(self.likelihood.terms(self.intensity))
 
     @cached_property
     def terms32(self) -> np.ndarray:
@@ -86,22 +81,10 @@ class Family:
         flat = counts @ self.terms32.reshape(counts.shape[1], -1)
         return flat.reshape(len(counts), *self.terms.shape[1:])
 
-    def noise(self, mean: np.ndarray) -> np.ndarray:
-        """The variance of one visit's reward."""
-        if self.clumping is None:
-            return mean * np.maximum(1 - mean, 0.01)
-        return mean * (1 + self.clumping * mean)
-
-    def information(self, tally: Tally) -> np.ndarray:
-        """Roughly the precision that each rung's visits give to the log rate."""
-        if self.clumping is None:
-            return tally.finds * (1 - 0.7 * tally.finds / (tally.visits + 1e-9))
-        return tally.finds * tally.visits / (tally.visits + self.clumping * tally.finds + 1e-9)
-
     def tempered(self, tally: Tally, most: float = np.inf) -> Tally:
         """The tally, thinned where its likelihood would be too sharp for the grid of rates."""
-        information = self.information(tally).sum(axis=-1, keepdims=True)
-        return tally * (1 / np.sqrt(1 + (information / min(most, 2.5 / self.spacing**2)) ** 2))
+        information = self.likelihood.information(tally).sum(axis=-1, keepdims=True)
+        return tally * (1 / np.sqrt(1 + (information / min(most, SHARPEST / self.spacing**2)) ** 2))
 
 
 def normalised(log_weights: np.ndarray, axis: int | tuple[int, ...] | None = None) -> np.ndarray:

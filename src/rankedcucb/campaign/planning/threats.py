@@ -1,0 +1,70 @@
+"""The kinds of find that a plan tells apart: what each counts for, and whom it hurts."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import InputError, examples
+from ...files.header import key
+from ...files.kinds import LEVELS, one_kind
+from ..settings import Settings
+
+MOST_UNNAMED = 5  # kinds that are told apart although no threat names them
+OTHER = "other"
+
+
+@dataclass(frozen=True, eq=False)
+class Threats:
+    names: list[str]
+    harm: np.ndarray
+    hurts: np.ndarray
+    """(names, groups)."""
+    of_kind: dict[str, int]
+    """For each kind that is recorded, its place in `names`."""
+
+    @classmethod
+    def of(cls, settings: Settings, found: Mapping[str, int] | Sequence[str]) -> "Threats":
+        """`found` counts the finds by kind. Those of no named kind tell nothing of the shares."""
+        counts, names = Counter(found), list(settings.threats)
+        label = {kind: _label(kind, names) for kind in counts if kind}
+        unnamed: Counter[str] = Counter()
+        for kind, name in label.items():
+            if name not in names:
+                unnamed[name] += counts[kind]
+        names += [name for name, _ in unnamed.most_common(MOST_UNNAMED)]
+        if len(unnamed) > MOST_UNNAMED and OTHER not in names:
+            names.append(OTHER)
+        harm, hurts = np.ones(len(names)), np.ones((len(names), len(settings.groups)), bool)
+        for k, text in enumerate(settings.threats.values()):
+            amount, _, groups = text.partition(":")
+            harm[k] = float(amount)
+            if groups:
+                hurts[k] = _hurt(groups.split(","), settings.groups)
+        of_kind = {kind: names.index(n if n in names else OTHER) for kind, n in label.items()}
+        return cls(names, harm, hurts, of_kind)
+
+
+def refuse_unknown(settings: Settings, kinds: list[str]) -> None:
+    named = [kind for kind in kinds if kind]
+    for threat in settings.threats:
+        if named and not any(_label(kind, [threat]) == threat for kind in named):
+            raise InputError(
+                f'No find is of the kind "{threat}". The kinds are {examples(named, 20)}.',
+                "threats",
+            )
+
+
+def _label(kind: str, threats: list[str]) -> str:
+    """The most exact threat that fits the kind; or else the kind's own narrowest part."""
+    fitting = [threat for threat in threats if one_kind(threat.casefold(), kind)]
+    return max(fitting, key=len) if fitting else kind.rpartition(LEVELS)[2]
+
+
+def _hurt(named: list[str], groups: list[str]) -> list[bool]:
+    if unknown := [name for name in named if key(name) not in map(key, groups)]:
+        raise InputError(
+            f'A threat hurts "{unknown[0]}", but the groups are {examples(groups, 20)}.', "threats"
+        )
+    return [key(group) in map(key, named) for group in groups]

@@ -1,0 +1,115 @@
+"""A forecast in plain words. Small effects go unsaid, although the forecast has them."""
+
+import re
+
+import numpy as np
+
+from ...errors import amount, figure, plural
+from ...files.dates import date_of
+from ...forecast.forecast import Learned
+from ..periods import MONTH_NAMES, Calendar
+
+FAR_BEYOND = 3  # times the most effort on record
+MARKED = 1.3  # A factor beyond this, or its inverse, is worth a word.
+RECOVERED = 0.85
+
+
+def beyond_records(plan: np.ndarray, past: np.ndarray) -> str:
+    """`past` is the effort of each period, (periods, locations)."""
+    if not past.any():
+        return "no effort is recorded yet, so each location's figure is only a first guess"
+    if plan.sum() > FAR_BEYOND * (most := past.sum(axis=1).max()):
+        return (
+            f"the plan spends {amount(plan.sum())}, and no recorded period has more than "
+            f"{amount(most)}"
+        )
+    if plan[plan > FAR_BEYOND * past.max()].sum() > plan.sum() / 2:
+        return (
+            f"the plan gives a location up to {amount(plan.max())}, and no recorded visit has more "
+            f"than {amount(past.max())}"
+        )
+    return ""
+
+
+def headline(total: float, interval: tuple[int, int], reward: str, kinds: dict[str, float]) -> str:
+    about = amount(round(total) if total >= 2 else round(total, 2))
+    what = f"about {about} finds" if reward == "count" else f"a find at about {about} locations"
+    text = f"Expect {what}; nine times in ten, from {interval[0]:,} to {interval[1]:,}."
+    if kinds:
+        text += f" By kind: {', '.join(f'{name} {figure(n)}' for name, n in kinds.items())}."
+    return text
+
+
+def column_for(kind: str) -> str:
+    name = re.sub(r"\W+", "_", kind)
+    return f"expected_{name}" + ("_kind" if name in ("finds", "low", "high") else "")
+
+
+def of_park(learned: Learned, calendar: Calendar, period: int) -> list[str]:
+    sentences = []
+    if learned.half_recovery:
+        sentences.append(
+            "A visit leaves less to find. Half of that is made up again in "
+            f"{_duration(learned.half_recovery * 365.25 / calendar.rounds_per_year)}."
+        )
+    season = learned.season
+    if len(season) and season.max() > MARKED * season.min():
+        peak, trough = (
+            MONTH_NAMES[_middle_month(calendar, period + int(k))]
+            for k in (season.argmax(), season.argmin())
+        )
+        times = amount(float(f"{season.max() / season.min():.2g}"))
+        sentences.append(f"Finds peak in {peak}, at about {times} times those of {trough}.")
+    if len(learned.in_season):
+        sentences.append("The season differs from place to place.")
+    if not 1 / MARKED < learned.park_drift < MARKED:
+        side = "above" if learned.park_drift > 1 else "below"
+        share = round(abs(learned.park_drift - 1), 1)
+        sentences.append(f"Finds are running about {share:.0%} {side} their usual level.")
+    if len(learned.drift):
+        sentences.append("Places rise and fall apart, so their latest finds count most.")
+    return sentences
+
+
+def of_places(
+    learned: Learned, calendar: Calendar, period: int, periods: np.ndarray, effort: np.ndarray
+) -> np.ndarray:
+    """`effort` is that of each of `periods`, (periods, locations)."""
+    remarks = np.full(effort.shape[1], "", object)
+
+    def add(where: np.ndarray, text: np.ndarray | str) -> None:
+        remarks[where] += np.where(remarks[where] == "", "", "; ").astype(object) + text
+
+    if len(learned.stock):
+        visited, last = effort.any(axis=0), len(periods) - 1 - (effort[::-1] > 0).argmax(axis=0)
+        names = np.array([_when(calendar, past, period) for past in periods.tolist()], object)[last]
+        rested = visited & (learned.stock >= RECOVERED) & (periods[last] < period - 1)
+        add(rested, "not swept since " + names[rested])
+        add(learned.stock < RECOVERED, "still recovering from " + names[learned.stock < RECOVERED])
+    for factors, high, low in (
+        (learned.in_season, "in season here", "out of season here"),
+        (learned.drift, "more finds than usual lately", "fewer finds than usual lately"),
+    ):
+        if len(factors):
+            add(factors > MARKED, high)
+            add(factors < 1 / MARKED, low)
+    return remarks
+
+
+def _middle_month(calendar: Calendar, period: int) -> int:
+    months = calendar.months_of(period)
+    return months[len(months) // 2]
+
+
+def _when(calendar: Calendar, past: int, now: int) -> str:
+    if calendar.months != 1:
+        return calendar.label(past)
+    day = date_of(calendar.start(past))
+    return MONTH_NAMES[day.month - 1] + (f" {day.year}" if now - past >= 12 else "")
+
+
+def _duration(days: float) -> str:
+    for noun, length in (("year", 365.25), ("month", 30.44), ("week", 7)):
+        if days >= 1.75 * length:
+            return f"about {plural(round(days / length), noun)}"
+    return f"about {plural(max(round(days), 1), 'day')}"

@@ -1,0 +1,126 @@
+"""The whole park's level from round to round: a Gaussian process on its logarithm.
+
+It is a sum of parts, whose variances are learned: shocks of one round, drift at several speeds, and
+a yearly pattern that need not be a wave.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..records import Records
+
+MAX_BINS = 200  # Longer records are taken several rounds at a time.
+DRIFTS = (2.0, 8.0, 32.0)  # bins in which a drift fades by a factor e
+YEARLY_WIDTHS = (1.5, 0.45)  # of the periodic kernels: nearly a wave, and a pattern with corners
+YEARLY_MEMORY = 12.0  # years over which the pattern with corners changes
+LEAST_YEARS = 1.25  # of records, before a season is told from a drift
+START = 0.02  # the variance of each part, at first
+CONSTANT = 1.0  # the variance of the mean, which is really the rates' business
+STEPS = 16
+LEAST_GAIN = 3.0  # in log evidence, for a level that moves; and again, for a yearly pattern
+LEAST_GAIN_UNDATED = 8.0  # where rounds have no length, and so may be no time at all
+TELLING = 2.0  # standard scores of excess scatter, without which nothing is even fitted
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    factors: np.ndarray
+    """For each round, with the one to come as the last."""
+    doubt: float
+    """The variance of that last one's logarithm."""
+    drift: float
+    """Its factor against the usual, with the season taken out."""
+    season: np.ndarray
+    """Factors for the year of rounds from that one on. Empty, if there is no pattern."""
+
+
+def fit_level(
+    records: Records, expected: np.ndarray, dispersion: float, per_year: float | None
+) -> Level | None:
+    """`expected` is each visit's finds at a steady level."""
+    end, least_gain = records.when[-1], LEAST_GAIN if per_year else LEAST_GAIN_UNDATED
+    width = (end - records.when[0]) // MAX_BINS + 1
+    found, due = (
+        np.bincount((end - records.when) // width, v) / dispersion
+        for v in (records.finds, expected)
+    )
+    (bins,) = due.nonzero()
+    found, due = found[bins], due[bins] * found.sum() / due.sum()
+    times = end - bins * width - (width - 1) / 2
+    if per_year and not (per_year >= 3 * width and np.ptp(times) >= LEAST_YEARS * per_year):
+        per_year = None
+    kernels = _kernels(times[:, None] - times, width, per_year)
+    if not _scatters(kernels, found, due):
+        return None
+
+    fit = _Fit.of(kernels, found, due)
+    if per_year:
+        plain = _Fit.of(kernels[: -len(YEARLY_WIDTHS)], found, due)
+        if fit.evidence < plain.evidence + LEAST_GAIN:
+            fit, per_year = plain, None
+    if fit.evidence < _Fit.of(kernels[:0], found, due).evidence + least_gain:
+        return None
+
+    rounds = np.arange(records.rounds + int(np.ceil(per_year or 1)))
+    lags = rounds[:, None] - times
+    parts = fit.variances[:, None] * np.array(
+        [k @ fit.weights for k in _kernels(lags, width, per_year)]
+    )
+    mean, now = parts.sum(axis=0) + CONSTANT * fit.weights.sum(), records.rounds
+    reach = fit.variances @ _kernels(lags[now], width, per_year) + CONSTANT
+    doubt = max(fit.variances.sum() + CONSTANT - reach @ fit.precision @ reach, 0)
+    factors = np.exp(mean[: now + 1])
+    factors[now] *= np.exp(doubt / 2)
+    yearly = parts[1 + len(DRIFTS) :].sum(axis=0)
+    drift = parts[: 1 + len(DRIFTS)].sum(axis=0)
+    usual = drift[records.when[0] : end + 1].mean()
+    return Level(
+        factors, doubt, float(np.exp(drift[now] - usual)), np.exp(yearly[now:] if per_year else [])
+    )
+
+
+def _kernels(lags: np.ndarray, width: int, per_year: float | None) -> np.ndarray:
+    lags = np.abs(lags)
+    kernels = [1.0 * (lags < width / 2), *(np.exp(-lags / (width * bins)) for bins in DRIFTS)]
+    if per_year:
+        apart = np.sin(np.pi * lags / per_year) ** 2
+        kernels += [np.exp(-2 * apart / size**2) for size in YEARLY_WIDTHS]
+        kernels[-1] = kernels[-1] * np.exp(-lags / (YEARLY_MEMORY * per_year))
+    return np.array(kernels)
+
+
+def _scatters(kernels: np.ndarray, found: np.ndarray, due: np.ndarray) -> bool:
+    """A score test, for each part alone."""
+    surprise, noise = found - due, np.diag(due) - np.outer(due, due) / due.sum()
+    spread = kernels @ noise
+    excess = kernels @ surprise @ surprise - np.einsum("kii->k", spread)
+    return bool(
+        (excess > TELLING * np.sqrt(2 * np.einsum("kij,kji->k", spread, spread)) + 1e-6).any()
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    variances: np.ndarray
+    weights: np.ndarray
+    precision: np.ndarray
+    """Of the bins' noisy log levels. `weights` are it, times them."""
+    evidence: float
+
+    @classmethod
+    def of(cls, kernels: np.ndarray, found: np.ndarray, due: np.ndarray) -> "_Fit":
+        """Laplace's method, with a step for the variances beside each step for the levels."""
+        variances, level = np.full(len(kernels), START), np.log((found + 1) / (due + 1))
+        for step in range(STEPS if len(kernels) else STEPS // 2):
+            fitted = due * np.exp(level)
+            prior = np.tensordot(variances, kernels, 1) + CONSTANT
+            precision = np.linalg.inv(prior + np.diag(1 / fitted))
+            weights = precision @ (level + found / fitted - 1)
+            level = level + (prior @ weights - level).clip(-2, 2)
+            if step < STEPS - 2:
+                seen, due_to_chance = kernels @ weights @ weights, np.tensordot(kernels, precision)
+                variances = variances * (seen / np.maximum(due_to_chance, 1e-12)).clip(0.2, 5)
+        misfit = (due * np.exp(level) - found * level).sum() + weights @ level / 2
+        volume = np.log(fitted).sum() - np.linalg.slogdet(precision)[1]
+        return cls(variances, weights, precision, -misfit - volume / 2)

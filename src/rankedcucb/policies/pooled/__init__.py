@@ -1,1 +1,0 @@
-"""PooledUCB: one model for all locations. docs/pooled.md has the maths."""

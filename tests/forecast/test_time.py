@@ -1,0 +1,102 @@
+"""What is there is learned, and what is not there is left out."""
+
+import numpy as np
+import pytest
+
+import rankedcucb as rc
+
+N = 100
+WEST = np.arange(N) < N // 2
+
+
+def trained(factor, rounds=48, reward="count", seed=0, **options):
+    """`factor(t)` multiplies rates of about one find a visit, at random efforts."""
+    rng = np.random.default_rng(seed)
+    options = {"rounds_per_year": 12, "features": WEST[:, None]} | options
+    problem = rc.Problem(np.ones((N, 1)), budget=N, max_effort=4, reward=reward, **options)
+    policy, rate = rc.PooledUCB(problem, seed=0), rng.lognormal(-0.8, 0.5, N)
+    for t in range(rounds):
+        effort = rng.integers(0, 5, N)
+        policy.observe(effort, rng.poisson(rate * effort * factor(t)))
+    return policy, 2 * rate
+
+
+@pytest.mark.parametrize("reward", ["count", "detection"])
+def test_a_steady_park_shows_nothing_and_time_costs_it_nothing(reward):
+    policy, _ = trained(lambda t: 1, reward=reward, seed=1)
+    learned = policy.forecast.learned
+    assert not (len(learned.season) or len(learned.in_season) or len(learned.drift))
+    undated, _ = trained(lambda t: 1, reward=reward, seed=1, rounds_per_year=None)
+    assert policy.estimate()[:, 2] == pytest.approx(undated.estimate()[:, 2], rel=0.15)
+
+
+@pytest.mark.parametrize("reward", ["count", "detection"])
+def test_a_season_that_is_no_wave_is_learned_and_waited_for(reward):
+    policy, usual = trained(lambda t: 2 if t % 12 in (2, 3) else 0.5, reward=reward)
+    for wait, factor in ((0, 0.5), (2, 2), (5, 0.5)):
+        policy.wait(wait)
+        truth = usual * factor if reward == "count" else 1 - np.exp(-usual * factor)
+        assert policy.estimate()[:, 2].sum() == pytest.approx(truth.sum(), rel=0.2)
+
+
+def test_seasons_may_differ_from_place_to_place():
+    def factor(t):
+        return np.exp(np.where(WEST, 0.8, -0.8) * np.cos(2 * np.pi * t / 12))
+
+    policy, usual = trained(factor)
+    for side in (WEST, ~WEST):
+        truth = (usual * factor(48))[side].sum()
+        assert policy.estimate()[side, 2].sum() == pytest.approx(truth, rel=0.12)
+
+
+def test_the_parks_drift_is_followed():
+    policy, usual = trained(lambda t: np.exp(-t / 30))
+    assert policy.estimate()[:, 2].sum() == pytest.approx(usual.sum() * np.exp(-48 / 30), rel=0.2)
+    assert policy.forecast.learned.park_drift < 0.7
+
+
+def test_places_that_drift_apart_are_followed():
+    walks = np.exp(np.random.default_rng(5).normal(0, 0.2, (49, N)).cumsum(axis=0) + 1.5)
+    policy, usual = trained(walks.__getitem__)
+    errors = [
+        np.log(guess / (usual * walks[48])).std()
+        for guess in (policy.estimate()[:, 2], usual * walks.mean(axis=0))
+    ]
+    assert len(policy.forecast.learned.drift) and errors[0] < 0.6 * errors[1]
+
+
+def test_recovery_is_learned_where_snares_last():
+    world = rc.scenarios.snares(np.random.default_rng(0), seasons=0, wariness=0, history=36)
+    policy = rc.PooledUCB(world.problem, seed=0)
+    for past in world.history:
+        policy.observe(*past)
+    assert policy.forecast.learned.half_recovery == pytest.approx(
+        np.log(0.5) / np.log(0.85), rel=0.5
+    )
+    swept, before = world.history[-1][0] >= 4, policy.estimate()[:, 2]
+    policy.wait(24)
+    assert policy.estimate()[swept, 2].sum() > 2 * before[swept].sum()
+
+
+def test_it_prevents_more_harm_than_the_hot_spot_rule():
+    ours, theirs, best = (
+        rc.simulate(name, "snares", rounds=12, locations=144).prevented.sum()
+        for name in ("pooled", "hotspots", "optimum")
+    )
+    assert theirs < 0.9 * ours and ours > 0.85 * best
+
+
+@pytest.mark.parametrize("per_year", [None, 12])
+def test_a_fit_never_depends_on_when_it_was_asked_for(per_year):
+    rng = np.random.default_rng(0)
+    problem = rc.Problem(
+        np.ones((20, 1)), budget=20, max_effort=3, reward="count", rounds_per_year=per_year
+    )
+    eager, idle, rate = rc.PooledUCB(problem, 0), rc.PooledUCB(problem, 0), rng.lognormal(-1, 1, 20)
+    for t in range(70):
+        effort = eager.plan() * (t % 9 > 0)
+        finds = rng.poisson(rate * effort)
+        for policy in (eager, idle):
+            policy.observe(effort, finds)
+        if t in (44, 45, 69):
+            assert (eager.estimate() == idle.estimate()).all()
