@@ -5,7 +5,18 @@ from importlib import import_module
 
 from . import measure
 
-NAMES = ("learning", "solver", "rules", "plan", "sweep", "tracks", "grid", "pages", "interfaces")
+NAMES = (
+    "learning",
+    "solver",
+    "rules",
+    "routes",
+    "plan",
+    "sweep",
+    "tracks",
+    "grid",
+    "pages",
+    "interfaces",
+)
 
 print(f"Seed {measure.SEED} (set SEED to repeat it)")
 for name in sys.argv[1:] or NAMES:

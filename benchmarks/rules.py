@@ -16,7 +16,7 @@ HIGHS_LIMIT = 30
 
 def timed(problem: rc.Problem, curves: np.ndarray) -> tuple[float, Solution]:
     def solve() -> Solution:
-        return Planner(problem, curves, curves.copy, problem.rules).plan()
+        return Planner(problem, curves, curves.copy).plan()
 
     solution = solve()
     return seconds(solve), solution

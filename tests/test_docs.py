@@ -45,4 +45,6 @@ def test_links_lead_somewhere(page):
         assert path.exists(), target
         if heading:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
-            assert heading in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], heading
+            assert heading in [
+                re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings
+            ], heading

@@ -10,6 +10,7 @@ from .lab.backtest import backtest
 from .lab.simulate import Run, simulate
 from .lab.sweep import sweep
 from .lab.world import World
+from .model.paths import Paths, Post
 from .model.problem import Problem
 from .model.score import Score
 from .policies.baselines import EvenSpread, HotSpots, Random
@@ -18,7 +19,7 @@ from .policies.pooled import PooledUCB
 from .policies.ranked_cucb import Lizard, NaiveRank, RankedCUCB
 from .report.page import write_report
 from .solve.knapsack import allocate
-from .solve.planner import best_plan
+from .solve.planner import best_plan, best_routes
 
 __all__ = [
     "Campaign",
@@ -27,8 +28,10 @@ __all__ = [
     "InputError",
     "Lizard",
     "NaiveRank",
+    "Paths",
     "Policy",
     "PooledUCB",
+    "Post",
     "Problem",
     "Random",
     "RankedCUCB",
@@ -38,6 +41,7 @@ __all__ = [
     "allocate",
     "backtest",
     "best_plan",
+    "best_routes",
     "make_grid",
     "scenarios",
     "simulate",

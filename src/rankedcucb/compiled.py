@@ -19,7 +19,7 @@ class _Notice(event.Listener):
         if not self.said and started.data["dispatcher"].py_func.__module__.startswith(__package__):
             self.said = True
             logging.getLogger(__package__).info(
-                "Compiling for this computer. That takes up to a minute, on the first run only."
+                "Compiling for this computer. That takes a minute or two, on the first run only."
             )
 
     def on_end(self, ended: event.Event) -> None:

@@ -165,7 +165,6 @@ def test_the_interval_for_a_total_agrees_with_sampling():
         np.ones(1),
         means,
         0.4 * means,
-        np.zeros(40),
         np.zeros((40, 1)),
         np.full(40, 0.5),
         0.04,

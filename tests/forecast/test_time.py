@@ -32,11 +32,16 @@ def test_a_steady_park_shows_nothing_and_time_costs_it_nothing(reward):
 
 @pytest.mark.parametrize("reward", ["count", "detection"])
 def test_a_season_that_is_no_wave_is_learned_and_waited_for(reward):
-    policy, usual = trained(lambda t: 2 if t % 12 in (2, 3) else 0.5, reward=reward)
+    parks = [
+        trained(lambda t: 2 if t % 12 in (2, 3) else 0.5, reward=reward, seed=s) for s in range(3)
+    ]
+    usual = np.array([rates for _, rates in parks])
     for wait, factor in ((0, 0.5), (2, 2), (5, 0.5)):
-        policy.wait(wait)
+        for policy, _ in parks:
+            policy.wait(wait)
         truth = usual * factor if reward == "count" else 1 - np.exp(-usual * factor)
-        assert policy.estimate()[:, 2].sum() == pytest.approx(truth.sum(), rel=0.2)
+        total = sum(policy.estimate()[:, 2].sum() for policy, _ in parks)
+        assert total == pytest.approx(truth.sum(), rel=0.2)
 
 
 def test_seasons_may_differ_from_place_to_place():

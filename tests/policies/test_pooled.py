@@ -78,7 +78,7 @@ def test_a_doubt_that_a_corner_shares_does_not_take_the_whole_budget(monkeypatch
     policy.observe(effort, finds)
     careful = policy.plan()[corner].sum()
     monkeypatch.setattr("rankedcucb.policies.pooled.CAUTION", 0)
-    assert 10 < careful < 0.8 * policy.plan()[corner].sum()
+    assert 10 < careful < 0.9 * policy.plan()[corner].sum()
 
 
 @pytest.mark.parametrize("effort", [0.03, 1.4, 5, 48])

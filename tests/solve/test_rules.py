@@ -114,7 +114,7 @@ def test_all_rules_hold_at_a_size_that_cannot_be_searched(alike):
         reward_weight=0.3,
     )  # fmt: skip
     curves = (np.ones((n, 1)) if alike else rng.lognormal(size=(n, 1))) * np.arange(7) ** 0.7
-    planner = Planner(problem, curves, curves.copy, problem.rules)
+    planner = Planner(problem, curves, curves.copy)
     solution = planner.plan()
     assert not broken(problem, problem.efforts[solution.levels])
     (floor,), _ = planner.floors
@@ -129,7 +129,7 @@ def test_roaming_takes_its_share_and_soon_covers_every_open_location():
     )
     policy, visits = rc.HotSpots(problem, seed=0), np.zeros(n)
     for _ in range(14):
-        assert policy.planner().rules.low.sum() == 10
+        assert policy.planner().solver.rules.low.sum() == 10
         effort = policy.plan()
         assert not broken(problem, effort)
         policy.observe(effort, effort * (np.arange(n) > 80) * 3)

@@ -13,7 +13,7 @@ from ..model.checks import choice
 from . import changes, readers
 from .importing.locations import ParkFiles
 from .importing.log import record_log
-from .importing.options import RecordOptions
+from .importing.options import GroundFiles, RecordOptions
 from .importing.receipt import Receipt
 from .planning.kept import forget_fit
 from .planning.publish import issue, publish
@@ -63,7 +63,7 @@ class Campaign:
         map_id: str | None = None,
         **settings: Any,
     ) -> "Campaign":
-        """Start a campaign from a table or map of locations. `rank` and `budget` are required."""
+        """Start a campaign from a file of locations. It needs `rank`, and `budget` or `posts`."""
         files = _park_files(locations, map, map_id, settings)
         with creating(Path(path), "init") as store:
             notes = changes.create(store, files, settings)
@@ -164,21 +164,27 @@ class Campaign:
             self._fits, self._data = earlier, data
         return earlier
 
-    def plan(self, period: str | None = None, out: File | None = None, **settings: Any) -> "Plan":
+    def plan(
+        self,
+        period: str | None = None,
+        out: File | None = None,
+        routes: File | None = None,
+        **settings: Any,
+    ) -> "Plan":
         """Plan a period, by default the one after the last record.
 
-        `settings` hold for this plan only. With `out`, the plan is written there and stored as
-        issued.
+        `settings` hold for this plan only. With `out` or `routes`, the plan's table or its routes
+        are written there, and it is stored as issued.
         """
         plan = self.fits().plan(period, settings)
-        if out is not None:
-            self.issue(plan, out)
+        if out or routes:
+            self.issue(plan, out, routes)
         return plan
 
-    def issue(self, plan: "Plan", out: File) -> list[str]:
+    def issue(self, plan: "Plan", out: File | None, routes: File | None = None) -> list[str]:
         """Write `plan` in the format that the extension names, store it as issued, and say so."""
         with writing(self.path) as store:
-            return issue(store, plan.issued(), Path(out))
+            return issue(store, plan.issued(), *_optional(out, routes))
 
     def issued(self, period: str | None = None) -> Issued:
         """The plan that was issued for a period, as it was. Default: the last one issued."""
@@ -190,11 +196,13 @@ class Campaign:
                 raise not_issued(store, period)
             return plan
 
-    def write_issued(self, out: File, period: str | None = None) -> list[str]:
+    def write_issued(
+        self, out: File | None, period: str | None = None, routes: File | None = None
+    ) -> list[str]:
         """Write an issued plan again, unchanged, in any format."""
         plan = self.issued(period)
         with reading(self.path) as store:
-            return publish(store, plan, Path(out))
+            return publish(store, plan, *_optional(out, routes))
 
     def score(
         self,
@@ -251,6 +259,10 @@ class Campaign:
         return backtest(state.problem, effort, finds, periods, when)
 
 
+def _optional(one: File | None, other: File | None) -> tuple[Path | None, Path | None]:
+    return None if one is None else Path(one), None if other is None else Path(other)
+
+
 def _paths(files: File | Sequence[File] | None) -> list[Path]:
     listed = [files] if isinstance(files, str | PathLike) else files or ()
     return list(dict.fromkeys(path for name in listed for path in files_named(name)))
@@ -259,6 +271,12 @@ def _paths(files: File | Sequence[File] | None) -> list[Path]:
 def _park_files(
     table: File | None, shapes: File | None, map_id: str | None, given: dict[str, Any]
 ) -> ParkFiles:
-    paths = (None if file is None else Path(file) for file in (table, shapes))
     layers, fill = given.pop("layer", None), given.pop("fill", None)
-    return ParkFiles(next(paths), next(paths), map_id, Dialect.taken_from(given), layers, fill)
+    return ParkFiles(
+        *_optional(table, shapes),
+        map_id,
+        Dialect.taken_from(given),
+        GroundFiles.taken_from(given),
+        layers,
+        fill,
+    )

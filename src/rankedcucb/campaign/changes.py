@@ -13,6 +13,7 @@ from .importing.moves import refuse_moves
 from .importing.receipt import Receipt, difference, files_of
 from .importing.units import check_new_unit
 from .planning.threats import Threats, refuse_unknown
+from .planning.walks import check_posts
 from .settings import Settings
 from .storage.imports import Import, all_imports, standing_imports
 from .storage.inputs import source_part
@@ -37,7 +38,8 @@ def change_settings(
     store: Store, files: ParkFiles, given: Mapping[str, Any], same_places: bool
 ) -> Receipt:
     before, imports = State.load(store), standing_imports(store)
-    settings = before.settings.changed(given)
+    gains_posts = bool(files.ground.sources("posts"))
+    settings = (before.settings.on_foot() if gains_posts else before.settings).changed(given)
     old, new = before.settings.stored(), settings.stored()
     done = [name for name in new if new[name] != old[name]]
     if "id" in done and files.table is None:
@@ -56,11 +58,15 @@ def change_settings(
     _check(state)
     if "threats" in done:
         refuse_unknown(settings, list(state.totals.finds_by_kind()))
-    if files.paths and park.parts() != before.park.parts():
+    if (
+        files.paths or park.terrain is not before.park.terrain
+    ) and park.parts() != before.park.parts():
         if not same_places:
             refuse_moves(store, state)
         parts = park.parts() | source_part(files.paths)
-        done.append(f"locations ({len(added):,} added, {len(retired):,} retired)")
+        if files.table or files.shapes or files.layers:
+            done.append(f"locations ({len(added):,} added, {len(retired):,} retired)")
+        done += files.ground.given
         if retired:
             notes.append(f"Retired, with their history kept: {examples(retired)}.")
         if lifted := [name for name in settings.closed + settings.require if name in retired]:
@@ -143,6 +149,8 @@ def _check(state: State) -> None:
         seasons = {repr(s): s for s in (settings.in_months([month]) for month in range(12))}
         for seasonal in seasons.values():
             state.park.problem(seasonal)
+    if state.problem.posts:
+        check_posts(state.problem)
     Threats.of(settings, [])
     if state.settings.crs:
         state.park.places(state.settings)

@@ -14,37 +14,43 @@ from ..files.output import whole_file
 from ..lab.scenarios import park
 
 RANK = "tiger,elephant=gaur,pig"
-FILES = ("cells.csv", "log.csv", "park.campaign", "plan.csv", "report.html")
+FILES = (
+    "cells.csv", "log.csv", "park.campaign", "plan.csv", "report.html", "routes.geojson",
+    "park/boundary.geojson", "park/water.geojson", "park/trails.geojson", "park/elevation.tif",
+    "park/species.tif", "park/posts.csv", "park/tracks.csv", "park/events.csv", "park/cells.gpkg",
+    "gps/routes-north.gpx", "gps/routes-ford.gpx", "gps/routes-east.gpx", "gps/routes-south.gpx",
+)  # fmt: skip
 SIDE, MONTHS = 20, 24
 
 
 @contextmanager
-def write_example(folder: Path) -> Iterator[list[Path]]:
-    """Write the inputs, and give the paths of `FILES`.
+def write_example(folder: Path) -> Iterator[None]:
+    """Write a table of cells and a log, and make room for the rest of `FILES`.
 
     An earlier demo's files are cleared away, but only if nobody has changed them since.
     """
-    paths, receipt = [folder / name for name in FILES], folder / ".demo.json"
+    receipt = folder / ".demo.json"
     ours = json.loads(receipt.read_bytes()) if receipt.exists() else {}
-    for name, digest in _digests(paths).items():
+    for name, digest in _digests(folder).items():
         if ours.get(name) != digest:
             raise InputError(
                 f"{folder / name} is not as the demo left it, and would be lost. Move it, or "
                 "choose another folder with --out.",
                 "out",
             )
-    for path in paths:
-        path.unlink(missing_ok=True)
+    for name in FILES:
+        (folder / name).unlink(missing_ok=True)
     try:
-        _write_inputs(*paths[:2])
-        yield paths
+        _write_inputs(folder / "cells.csv", folder / "log.csv")
+        yield
     finally:
         with whole_file(receipt) as draft:
-            draft.write_text(json.dumps(_digests(paths)))
+            draft.write_text(json.dumps(_digests(folder)))
 
 
-def _digests(paths: list[Path]) -> dict[str, str]:
-    return {path.name: sha256(path.read_bytes()).hexdigest() for path in paths if path.exists()}
+def _digests(folder: Path) -> dict[str, str]:
+    there = (name for name in FILES if (folder / name).exists())
+    return {name: sha256((folder / name).read_bytes()).hexdigest() for name in there}
 
 
 def _write_inputs(cells: Path, log: Path) -> None:

@@ -13,6 +13,9 @@ from ..files.ids import clean_id, match_ids
 from ..files.locations import Locations, on_a_plane
 from ..files.map import Map
 from ..files.numbers import read_numbers
+from ..files.terrain import LEVEL_PACE, Terrain
+from ..files.units import same_unit
+from ..model.paths import Post
 from ..model.problem import Problem
 from .settings import Settings
 
@@ -23,6 +26,7 @@ class Park:
 
     locations: Locations
     map: Map | None = None
+    terrain: Terrain | None = None
 
     @property
     def ids(self) -> list[str]:
@@ -33,12 +37,14 @@ class Park:
         return {
             "locations": self.locations.to_bytes(),
             "map": self.map.to_bytes() if self.map else b"",
+            "terrain": self.terrain.to_bytes() if self.terrain else b"",
         }
 
-    def problem(self, settings: Settings) -> Problem:
+    def problem(self, settings: Settings, pace: float = LEVEL_PACE) -> Problem:
+        """`pace` holds unless the settings have one."""
         settings = settings.resolved()
-        if settings.budget is None:
-            raise InputError("What may one period spend? Give --budget.", "budget")
+        if settings.budget is None and self.terrain is None:
+            raise InputError("What may one period spend? Give --budget, or --posts.", "budget")
         if not settings.groups:
             raise InputError(
                 "Which groups matter, highest first? Give their columns with --rank. "
@@ -64,6 +70,7 @@ class Park:
         features = [self._numbers(name, "features", fix, signed=True) for name in settings.features]
         sector = self.sectors(settings)
         required = settings.step * self._marked(settings.require, "require")
+        closed = self._marked(settings.closed, "closed")
         return Problem(
             np.column_stack(density),
             ranks=[rank for rank, tier in enumerate(settings.rank, 1) for _ in tier],
@@ -81,13 +88,33 @@ class Park:
             access_cost=self._each(settings.access_cost, "access_cost"),
             sector=sector,
             min_effort=np.maximum(self._each(settings.min_effort, "min_effort"), required),
-            closed=self._marked(settings.closed, "closed"),
+            closed=closed,
             max_sites=_by_sector(settings.max_sites, sector),
             roam=settings.roam or 0,
             floors=floors,
             max_loss=settings.max_loss,
             rounds_per_year=settings.calendar.rounds_per_year,
+            **self._on_foot(settings, settings.pace or pace, closed),
         )
+
+    def _on_foot(self, settings: Settings, pace: float, closed: np.ndarray) -> dict[str, Any]:
+        if (terrain := self.terrain) is None:
+            return {}
+        if not same_unit(settings.unit or "km", "km"):
+            raise InputError(
+                f"Routes are planned in km, and this campaign's effort is in {settings.unit}.",
+                "posts",
+            )
+        if settings.budget_in:
+            raise InputError(
+                "With posts there is no budget_in: their patrols and hours take its place.",
+                "budget_in",
+            )
+        posts = [
+            Post(home, post.patrols, 60 * post.hours * post.days, f'"{post.name}"')
+            for home, post in zip(terrain.homes.tolist(), terrain.land.posts, strict=True)
+        ]
+        return {"paths": terrain.paths(pace, settings.search_km, closed), "posts": posts}
 
     def places(self, settings: Settings) -> Map | None:
         """Where the locations are on Earth, if that is known."""

@@ -23,6 +23,12 @@ def positive(name: str, value: Any) -> float:
     return number(name, _figure(name, value), positive=True)
 
 
+def pace(name: str, value: Any) -> float:
+    if not 0.3 <= (speed := positive(name, value)) <= 30:
+        raise InputError(f"{name} is {speed:g}. Give km/h, from 0.3 to 30.", name)
+    return speed
+
+
 def count(name: str, value: Any) -> int:
     from ..model.checks import whole
 

@@ -153,6 +153,12 @@ class Settings:
         read=readers.share,
         example="10%",
     )
+    pace: float | None = option(
+        "Walking pace (km/h)",
+        "For routes: km/h on level ground, off trails. Default: as the park's tracks show, or 3.",
+        read=readers.pace,
+        example="3",
+    )
     id: str | None = lasting("Id", "The column of the locations' ids.", form="own")
     features: list[str] = lasting(
         "Features",
@@ -302,6 +308,15 @@ class Settings:
     @property
     def groups(self) -> list[str]:
         return [name for tier in self.rank for name in tier]
+
+    @property
+    def search_km(self) -> float:
+        """What one search at a stop of a route walks."""
+        return min(max(self.step, 0.25), 1.0)
+
+    def on_foot(self) -> "Settings":
+        """Without the rules whose place posts take."""
+        return replace(self, budget=None, budget_in={}, cost=1, access_cost=0, max_sites=None)
 
     @property
     def columns(self) -> list[str]:

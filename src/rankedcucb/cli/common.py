@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from cyclopts import Parameter
 
-from ..campaign.importing.options import RecordOptions
+from ..campaign.importing.options import GroundFiles, RecordOptions
 from ..campaign.settings import Settings
 from ..files.dialect import Dialect
 from ..options import Option, as_typed
@@ -30,6 +30,7 @@ def _typed_in(name: str, options: dict[str, Option]) -> Any:
 NO_SETTINGS = _typed_in("AllSettings", as_typed(Settings))()
 NO_PLAN_SETTINGS = _typed_in("ForOnePlan", as_typed(Settings, "plan"))()
 NO_RECORD_OPTIONS = _typed_in("Recording", as_typed(RecordOptions))()
+NO_GROUND = _typed_in("Ground", as_typed(GroundFiles))()
 PLAIN = _typed_in("Reading", as_typed(Dialect))()
 
 if TYPE_CHECKING:
@@ -37,11 +38,13 @@ if TYPE_CHECKING:
     ForOnePlan: TypeAlias = Any
     Recording: TypeAlias = Any
     Reading: TypeAlias = Any
+    Ground: TypeAlias = Any
 else:
     AllSettings = Annotated[type(NO_SETTINGS), Parameter(name="*", group="Settings")]
     ForOnePlan = Annotated[
         type(NO_PLAN_SETTINGS), Parameter(name="*", group="Settings for this plan only")
     ]
+    Ground = Annotated[type(NO_GROUND), Parameter(name="*", group="For routes")]
     Recording = Annotated[type(NO_RECORD_OPTIONS), Parameter(name="*")]
     Reading = Annotated[
         type(PLAIN), Parameter(name="*", group="For files that can be read two ways")

@@ -6,7 +6,17 @@ from typing import Any
 from ..errors import InputError, amount, plural
 from ..options import typed
 from . import show
-from .common import NO_PLAN_SETTINGS, NO_SETTINGS, PLAIN, AllSettings, ForOnePlan, Reading, opened
+from .common import (
+    NO_GROUND,
+    NO_PLAN_SETTINGS,
+    NO_SETTINGS,
+    PLAIN,
+    AllSettings,
+    ForOnePlan,
+    Ground,
+    Reading,
+    opened,
+)
 
 MOST_KINDS = 8
 
@@ -21,9 +31,10 @@ def init(
     layer: list[str] | None = None,
     fill: list[str] | None = None,
     settings: AllSettings = NO_SETTINGS,
+    ground: Ground = NO_GROUND,
     dialect: Reading = PLAIN,
 ) -> None:
-    """Start a campaign from a file of locations. It needs --rank and --budget.
+    """Start a campaign from a file of locations. It needs --rank, and --budget or --posts.
 
     Args:
         campaign: The file to create.
@@ -35,7 +46,7 @@ def init(
     """
     from ..campaign.campaign import Campaign
 
-    given = {"layer": layer, "fill": fill} | vars(settings) | vars(dialect)
+    given = {"layer": layer, "fill": fill} | vars(settings) | vars(ground) | vars(dialect)
     created = Campaign.create(campaign, locations, map=map, map_id=map_id, **given)
     state = created.state()
     problem = state.problem
@@ -49,6 +60,8 @@ def init(
             strict=True,
         ),
     )
+    if problem.posts:
+        return show.say(f"Each {state.settings.every}, the plan is a route for each patrol.")
     show.say(
         f"Each {state.settings.every}: a budget of {amount(problem.budget)}, in steps of "
         f"{amount(problem.step)}, and at most {amount(problem.max_effort)} for a location."
@@ -60,7 +73,9 @@ def plan(
     /,
     *,
     out: Path | None = None,
+    routes: Path | None = None,
     period: str | None = None,
+    new_posts: bool = False,
     tradeoff: bool = False,
     issued: bool = False,
     settings: ForOnePlan = NO_PLAN_SETTINGS,
@@ -70,6 +85,9 @@ def plan(
     Args:
         campaign: The campaign file.
         out: Write the plan here, and store it as issued. The extension picks the format.
+        routes: Write the routes here, and store the plan as issued: .gpx, .geojson, .gpkg, .kml,
+            .zip (a Shapefile), .csv or .xlsx.
+        new_posts: Also show the best sites for a new post or camp.
         period: The period to plan. Default: the one after the last record.
         tradeoff: Also show what other reward weights would give.
         issued: Make no new plan. Show the one that was issued, or with --out write it again,
@@ -77,19 +95,26 @@ def plan(
     """
     source = opened(campaign)
     if issued:
-        if tradeoff or settings != NO_PLAN_SETTINGS:
-            raise InputError("An issued plan stays as it is. Give it only --period and --out.")
-        written = [] if out is None else source.write_issued(out, period)
+        if tradeoff or new_posts or settings != NO_PLAN_SETTINGS:
+            raise InputError(
+                "An issued plan stays as it is. Give it only --period, --out and --routes."
+            )
+        written = source.write_issued(out, period, routes) if out or routes else []
         show.issued(source.issued(period))
         return show.say(*written)
     made = source.plan(period, **vars(settings))
-    written = [] if out is None else source.issue(made, out)
+    if new_posts and made.advice is None:
+        raise InputError("--new-posts is for a campaign with --posts.")
+    written = source.issue(made, out, routes) if out or routes else []
     show.plan(made)
+    if new_posts and made.advice:
+        show.say("", *made.advice.sites_in_words or ["No new post would add anything."], "")
     if tradeoff:
         show.say("", "The trade-off: expected finds, and each group's expected benefit", "")
         rows = [([f"{weight:g}"], score) for weight, score in made.tradeoff()]
         show.scores(["Reward weight"], rows, made.problem.groups)
-    show.say(*written or ["Add --out plan.csv to write all of it, and to store it as issued."])
+    how = "--routes routes.gpx" if made.problem.posts else "--out plan.csv"
+    show.say(*written or [f"Add {how} to write all of it, and to store it as issued."])
 
 
 def status(campaign: Path, /, *, json: bool = False) -> None:
@@ -151,6 +176,7 @@ def set_(
     fill: list[str] | None = None,
     same_places: bool = False,
     settings: AllSettings = NO_SETTINGS,
+    ground: Ground = NO_GROUND,
     dialect: Reading = PLAIN,
 ) -> None:
     """Change any setting of init. The value none restores its default.
@@ -165,7 +191,7 @@ def set_(
         fill: What a location with no data in a layer gets, as name=0.
         same_places: Ids that have log rows are the same places, although their positions differ.
     """
-    if locations is map is layer is None and settings == NO_SETTINGS:
+    if locations is map is layer is None and (settings, ground) == (NO_SETTINGS, NO_GROUND):
         raise InputError("Name a setting to change, such as --budget 500. --help lists them.")
     show.receipt(
         opened(campaign).set(
@@ -176,6 +202,7 @@ def set_(
             layer=layer,
             fill=fill,
             **vars(settings),
+            **vars(ground),
             **vars(dialect),
         )
     )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..errors import InputError
 from . import show
 
 SEEDS, ROUNDS = 2, 24
@@ -21,20 +22,22 @@ def demo(*, out: Path = Path("demo")) -> None:
     Args:
         out: The folder for its files. Default: demo.
     """
-    from ..campaign.example import RANK, write_example
+    from ..campaign.example import write_example
     from ..lab.simulate import simulate
     from . import app
 
-    show.say("This park is synthetic: its animals, snares and patrols are all made up.")
-    with write_example(out) as (cells, log, campaign, plan, report):
-        for command in (
-            ["init", campaign, "--locations", cells, "--rank", RANK, "--budget", 300,
-             "--max-effort", 8, "--features", "forest,slope,water",
-             "--unit", "km", "--seed", 1],
-            ["record", campaign, log],
-            ["plan", campaign, "--out", plan],
+    show.say("This park is synthetic: its ground, animals, snares and patrols are all made up.")
+    campaign, report = out / "park.campaign", out / "report.html"
+    with write_example(out):
+        try:
+            commands = _from_maps(out, campaign)
+        except InputError as missing:
+            show.say(f"{missing} Until then, here is a park that is only a table.")
+            commands = _from_tables(out, campaign)
+        for command in [
+            *commands,
             ["report", campaign, "--out", report, "--title", "Synthetic park"],
-        ):  # fmt: skip
+        ]:
             words = [str(word) for word in command]
             show.say("", f"$ rankedcucb {show.command(words)}")
             app(words)
@@ -51,5 +54,39 @@ def demo(*, out: Path = Path("demo")) -> None:
         earned = sum(run.objective.sum() for run in runs) / SEEDS
         rows.append([label, f"{regret:.0f}", f"{earned / (earned + regret):.0%}"])
     show.table(["Policy", "Regret", "Share of the optimum"], rows)
-    show.say(f"To use your own park, copy the layout of {cells} and {log}.")
+    show.say(
+        f"To use your own park, copy the layout of {out / 'park'}, or of {out / 'cells.csv'} and "
+        f"{out / 'log.csv'}."
+    )
     show.say(f"Open the report in a browser: {report}")
+
+
+def _from_maps(out: Path, campaign: Path) -> list[list[object]]:
+    from ..campaign.example import RANK
+    from ..campaign.example_park import write_park
+
+    write_park(park := out / "park")
+    return [
+        ["grid", park / "boundary.geojson", "--out", park / "cells.gpkg",
+         "--layer", park / "species.tif", "--layer", f"height={park / 'elevation.tif'}"],
+        ["init", campaign, "--locations", park / "cells.gpkg", "--rank", RANK,
+         "--features", "height", "--max-effort", 8,
+         "--posts", park / "posts.csv", "--elevation", park / "elevation.tif",
+         "--barriers", park / "water.geojson", "--trails", park / "trails.geojson",
+         "--threat", "logging=0.5:tiger,elephant", "--timezone", "UTC+8", "--seed", 1],
+        ["record", campaign, "--tracks", park / "tracks.csv", "--events", park / "events.csv",
+         "--match", "all"],
+        ["plan", campaign, "--out", out / "plan.csv", "--routes", out / "gps" / "routes.gpx"],
+        ["plan", campaign, "--issued", "--routes", out / "routes.geojson"],
+    ]  # fmt: skip
+
+
+def _from_tables(out: Path, campaign: Path) -> list[list[object]]:
+    from ..campaign.example import RANK
+
+    return [
+        ["init", campaign, "--locations", out / "cells.csv", "--rank", RANK, "--budget", 300,
+         "--max-effort", 8, "--features", "forest,slope,water", "--unit", "km", "--seed", 1],
+        ["record", campaign, out / "log.csv"],
+        ["plan", campaign, "--out", out / "plan.csv"],
+    ]  # fmt: skip

@@ -134,12 +134,29 @@ def plan(made: "Plan") -> None:
             for name, (a, b) in zip(names, pairs, strict=True)
         ),
     )
-    for k, budget in enumerate(rules.budgets):
+    if made.advice:
+        _posts(made)
+    for k, budget in enumerate(() if made.advice else rules.budgets):
         label = rules.label(rules.budgets, k)
         say(f"{label}Budget used: {amount(made.spent[k])} of {amount(budget)}.")
     if roaming := int((made.reasons == "roaming").sum()):
         say(f"Drawn by lot, and marked as roaming: {plural(roaming, 'target')}.")
     say(made.headline, *made.learned, *made.notes)
+
+
+def _posts(made: "Plan") -> None:
+    assert made.advice is not None
+    rows = []
+    for post, gain in made.advice.one_more.items():
+        own = [walk for walk in made.routes if walk.post == post]
+        km, search, hours, finds = (
+            sum(getattr(walk, name) for walk in own)
+            for name in ("km", "search_km", "hours", "expected_finds")
+        )
+        rows.append([post, len(own), *map(figure, (km, search, hours, finds, gain))])
+    table(["Post", "Routes", "Km", "Search km", "Hours", "Finds", "One more patrol adds"], rows)
+    say("What a patrol adds is in expected finds, each counted by its location's weight.")
+    say(made.advice.reach_in_words)
 
 
 def issued(plan: "Issued") -> None:

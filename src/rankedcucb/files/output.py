@@ -1,15 +1,17 @@
 """Writing files: whole or not at all, private to their owner, and with users' text kept as text."""
 
 import os
+import sqlite3
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, examples
 
 Columns = Mapping[str, Sequence[Any]]
+OWN_LAYERS = ("cells", "plan", "routes", "stops", "layer_styles")
 
 
 @contextmanager
@@ -47,6 +49,18 @@ def _check_free(path: Path) -> None:
     signs = f"{path.name}-wal", f"{path.name}-journal", f"~${path.name}", f".~lock.{path.name}#"
     if path.exists() and any(path.with_name(sign).exists() for sign in signs):
         raise _in_use(path)
+    if path.suffix.lower() == ".gpkg" and path.exists():
+        _refuse_other_layers(path)
+
+
+def _refuse_other_layers(path: Path) -> None:
+    """The whole file is replaced, and it may hold a park's other maps."""
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path)) as db:
+        layers = [name for (name,) in db.execute("SELECT table_name FROM gpkg_contents")]
+        if others := [name for name in layers if name not in OWN_LAYERS]:
+            raise InputError(
+                f"{path} holds {examples(others)}, which would be lost. Choose another name.", "out"
+            )
 
 
 def _set_aside(path: Path, aside: Path, undo: ExitStack) -> None:

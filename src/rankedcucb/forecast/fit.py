@@ -118,7 +118,6 @@ def _applied(shared: _Shared, records: Records) -> Forecast:
         rungs,
         means,
         deviations,
-        shared=(prior.variance - prior.own) * leaning**2,
         patterns=prior.patterns * leaning[:, None],
         clumping=clumping if isinstance(likelihood, Counts) else np.empty(0),
         park_doubt=timing.level.doubt if timing.level else 0.0,

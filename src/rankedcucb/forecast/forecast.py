@@ -37,10 +37,8 @@ class Forecast:
     means: np.ndarray
     deviations: np.ndarray
     """Both are (locations, rungs), and of the expected reward."""
-    shared: np.ndarray
-    """(locations,): the variance of a log rate that visits elsewhere could clear up."""
     patterns: np.ndarray
-    """(locations, a few): the product of two rows is about the covariance of those parts."""
+    """(locations, a few): the product of two rows is about the covariance of two log rates."""
     clumping: np.ndarray
     """(locations,), for counts; empty for detection."""
     park_doubt: float

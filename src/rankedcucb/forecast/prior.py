@@ -35,8 +35,6 @@ class Prior:
     mean: np.ndarray
     """(locations,): of the log rate."""
     variance: np.ndarray
-    own: float
-    """The part of that variance which no other location can tell anything about."""
     patterns: np.ndarray
     """As `Field.patterns`."""
     shape: np.ndarray
@@ -98,9 +96,7 @@ def fit_prior(
             kept = weights > LEAST_WEIGHT
         family, weights = replace(family, shapes=family.shapes[kept]), weights[kept]
         shape[seen] = likeliest
-    return Prior(
-        family, weights / weights.sum(), *field.priors(), field.own, field.patterns(), shape
-    )
+    return Prior(family, weights / weights.sum(), *field.priors(), field.patterns(), shape)
 
 
 def _first_family(tally: Tally, rungs: np.ndarray, likelihood: Likelihood) -> tuple[Family, float]:

@@ -60,6 +60,8 @@ def simulate(
     if (rounds := whole("rounds", rounds, least=1)) > MAX_ROUNDS:
         raise InputError(f"rounds is {rounds:,}. The limit is {MAX_ROUNDS:,}.", "rounds")
     world = make_world(scenario, whole("seed", seed), options)
+    if world.problem.posts:
+        raise InputError("A simulation needs a budget, and does not walk routes.", "posts")
     player = None if policy == OPTIMUM else make_policy(policy, world.problem, seed)
     play = _play_curves if world.snares is None else _play_snares
     return play(world, player, rounds, np.random.default_rng([seed, 1]))
@@ -79,7 +81,7 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
     rewards, prevented, best = np.empty((rounds, len(problem))), np.empty(rounds), np.empty(rounds)
     for t in range(rounds):
         curves = informed.curves(problem.efforts)
-        ideal = problem.efforts[Planner(problem, curves, curves.copy, problem.rules).plan().levels]
+        ideal = Planner(problem, curves, curves.copy).plan().effort
         effort = ideal
         if player:
             effort = problem.efforts[_levels(problem, player.plan()[None], t)[0]]
@@ -101,7 +103,7 @@ def _play_curves(world: World, player: Any, rounds: int, rng: np.random.Generato
     sums, best = np.empty((rounds, totals.shape[1])), np.empty(rounds)
     edges = np.linspace(0, rounds, len(world.phases) + 1).round().astype(int)
     for curves, start, end in zip(world.phases, edges, edges[1:], strict=False):
-        optimum = Planner(problem, curves, curves.copy, problem.rules).plan().levels
+        optimum = Planner(problem, curves, curves.copy).plan().levels
         best[start:end] = problem.weights @ curves[rows, optimum]
         for t in range(start, end, block):
             # Whole blocks are always drawn, so a longer run begins as a shorter one does.
@@ -152,16 +154,12 @@ def make_policy(policy: PolicyLike, problem: Problem, seed: int) -> Any:
 
 def _levels(problem: Problem, efforts: np.ndarray, first: int) -> np.ndarray:
     """The levels of a block of plans. A policy that breaks a rule would fake a low regret."""
-    rules, steps = problem.rules, numbers("plan", efforts, (None, None)) / problem.step
-    levels = steps.round().astype(int)
-    doubtful = ((np.abs(steps - levels) > 1e-9) | (levels < rules.low) | (levels > rules.high)).any(
-        axis=1
-    )
-    spent = efforts @ rules.cost + (efforts > 0) @ rules.access_cost
-    doubtful |= (spent > rules.budgets[0]) | (len(rules.budgets) + len(rules.max_sites) > 1)
-    for k in np.flatnonzero(doubtful):
-        if faults := broken(problem, efforts[k]):
-            raise InputError(
-                f"The plan for round {first + k + 1} breaks the rules. {' '.join(faults)}"
-            )
+    efforts = numbers("plan", efforts, (None, None))
+    wrong = np.logical_or.reduce([rule.broken(efforts).any(axis=1) for rule in problem.rules.each])
+    if wrong.any():
+        faults = " ".join(broken(problem, efforts[wrong.argmax()]))
+        raise InputError(
+            f"The plan for round {first + wrong.argmax() + 1} breaks the rules. {faults}"
+        )
+    levels = (efforts / problem.step).round().astype(int)
     return levels

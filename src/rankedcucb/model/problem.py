@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError, examples
 from .checks import choice, number, numbers, share
+from .paths import Paths, Post, check_posts
 from .ranking import PRIORITIES, kendall_tau
 from .rules import make_rules
 from .score import Score
@@ -44,6 +45,9 @@ class Problem:
         max_loss: In place of `reward_weight`: seek the most priority, while the expected reward
             stays within this share of the reward-only plan's.
         rounds_per_year: How many rounds make a year. It lets `PooledUCB` learn seasons.
+        paths: The moves that patrols can make. With `posts`, a plan is a set of routes.
+        posts: Where patrols start. They take the place of `budget`, `cost`, `access_cost` and
+            `max_sites`. Effort is then kilometres, and any past `max_effort` adds nothing.
 
     `max_effort`, `min_effort`, `closed`, `cost` and `access_cost` take one value, or one for
     each location.
@@ -54,7 +58,7 @@ class Problem:
         density: ArrayLike,
         ranks: ArrayLike | None = None,
         *,
-        budget: float | Mapping[str, float],
+        budget: float | Mapping[str, float] | None = None,
         step: float = 1,
         max_effort: ArrayLike | None = None,
         reward_weight: float = 0.8,
@@ -75,6 +79,8 @@ class Problem:
         floors: Mapping[str, float] | Mapping[int, float] | None = None,
         max_loss: float | None = None,
         rounds_per_year: float | None = None,
+        paths: Paths | None = None,
+        posts: Sequence[Post] | None = None,
     ) -> None:
         raw = numbers("density", density, (None, None))
         if not raw.size:
@@ -109,9 +115,14 @@ class Problem:
             None if features is None else numbers("features", features, (n, None), True).copy()
         )
         self.coords = None if coords is None else numbers("coords", coords, (n, 2), True).copy()
+        self.paths, self.posts = paths, tuple(posts or ())
+        if paths is not None or self.posts:
+            budget = self._walked(budget, cost, access_cost, max_sites)
+        elif budget is None:
+            raise InputError("Give a budget, or paths and posts.", "budget")
         self.rules = make_rules(
             self.locations, budget, step, min_effort, max_effort, closed,
-            cost, access_cost, sector, max_sites,
+            cost, access_cost, sector, max_sites, on_foot=bool(self.posts),
         )  # fmt: skip
         self.step, self.levels = self.rules.step, self.rules.levels
         self.efforts = np.array([float(f"{j * self.step:.14g}") for j in range(self.levels + 1)])
@@ -168,6 +179,27 @@ class Problem:
             benefit=benefit,
             kendall_tau=float(kendall_tau(self.ranks, benefit)),
         )
+
+    def _walked(
+        self, budget: object, cost: ArrayLike, access_cost: ArrayLike, max_sites: object
+    ) -> float:
+        """Check the paths and posts. Returns about how far their patrols can walk."""
+        if not isinstance(self.paths, Paths):
+            raise InputError("Posts need paths to walk on, as a Paths.", "paths")
+        check_posts(self.paths, self.posts, len(self.paths.places_among(len(self))))
+        replaced = {
+            "budget": budget is not None,
+            "cost": np.any(np.asarray(cost) != 1),
+            "access_cost": np.any(access_cost),
+            "max_sites": max_sites is not None,
+        }
+        if given := [name for name, is_given in replaced.items() if is_given]:
+            raise InputError(
+                f"With posts there is no {given[0]}: their patrols and hours take its place.",
+                given[0],
+            )
+        pace = np.median(self.paths.km / self.paths.minutes)
+        return float(pace * sum(post.patrols * post.minutes for post in self.posts))
 
     def _group(self, key: object) -> int:
         if str(key) in self.groups:

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError, amount, examples, plural
 from .checks import number, numbers, whole
+from .rule import Budget, Cap, Closed, Least, Most, Rule, Sites, WholeSteps
 
 MAX_LEVELS = 1_000
 MAX_CHOICES = 20_000_000  # locations × levels
-ROUNDING = 1e-12  # Three steps of 0.1 fit a budget of 0.3, although 3 * 0.1 > 0.3 in floats.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,28 @@ class Rules:
     """One for the whole plan, or one for each sector."""
     max_sites: np.ndarray
     """No limit, one for the whole plan, or one for each sector."""
+    closed: np.ndarray
+    on_foot: bool
+    """Routes decide the effort. The budget is then only a rough figure, and steps do not bind."""
+
+    @cached_property
+    def each(self) -> list[Rule]:
+        """Every rule that a plan can break."""
+        ends: list[Rule] = [Closed(self.closed), Least(self.low * self.step)]
+        if self.on_foot:
+            return ends
+        most = Most(np.where(self.closed, np.inf, self.high * self.step))
+        return [*self.caps, *ends, most, WholeSteps(self.step)]
+
+    @cached_property
+    def caps(self) -> list[Cap]:
+        """The rules that tie locations together."""
+        caps: list[Cap] = [
+            Budget(self.budgets, self.sector, self.sectors, self.cost, self.access_cost)
+        ]
+        if len(self.max_sites):
+            caps.append(Sites(self.max_sites, self.sector, self.sectors))
+        return caps
 
     @cached_property
     def costs(self) -> np.ndarray:
@@ -83,28 +105,11 @@ class Rules:
 
     def spent(self, effort: np.ndarray) -> np.ndarray:
         """What `effort` takes from each budget."""
-        each = self.cost * effort + self.access_cost * (effort > 0)
-        return np.bincount(self.pool(self.budgets), each, len(self.budgets))
+        return self.caps[0].sums(effort)
 
     def sites(self, effort: np.ndarray) -> np.ndarray:
         """The locations visited, counted against each of `max_sites`."""
         return np.bincount(self.pool(self.max_sites), effort > 0, len(self.max_sites))
-
-    def overspent(self, effort: np.ndarray, what: str) -> list[str]:
-        """A sentence for each budget or limit on sites that `effort`, called `what`, exceeds."""
-        spent, sites = self.spent(effort), self.sites(effort)
-        owner = "its" if len(self.budgets) > 1 else "the"
-        return [
-            f"{self.label(self.budgets, k)}{what} costs {amount(spent[k])}, "
-            f"{owner} budget is {amount(budget)}"
-            for k, budget in enumerate(self.budgets)
-            if spent[k] > budget * (1 + 2 * ROUNDING)
-        ] + [
-            f"{self.label(self.max_sites, k)}{what} takes {plural(sites[k], 'site')}, "
-            f"max_sites is {most}"
-            for k, most in enumerate(self.max_sites)
-            if sites[k] > most
-        ]
 
 
 def make_rules(
@@ -118,6 +123,7 @@ def make_rules(
     access_cost: ArrayLike,
     sector: Sequence[object] | None,
     max_sites: int | Mapping[str, int] | None,
+    on_foot: bool,
 ) -> Rules:
     """Check `Problem`'s arguments of the same names, and refuse rules that clash."""
     n, step = len(names), number("step", step, positive=True)
@@ -136,7 +142,8 @@ def make_rules(
         )
     check_size(n, levels, f"A step of {step:g} up to max_effort {amount(most.max())} makes")
     high[shut > 0] = 0
-    for i in np.flatnonzero(low > high)[:1]:
+    if (low > high).any():
+        i = int((low > high).argmax())
         why = (
             "it is closed"
             if shut[i]
@@ -163,8 +170,13 @@ def make_rules(
         sector=index if len(sectors) else np.zeros(n, int),
         budgets=np.array([number("budget", b) for b in _by_sector("budget", budget, sectors)]),
         max_sites=np.array([whole("max_sites", limit) for limit in limits], int),
+        closed=shut > 0,
+        on_foot=on_foot,
     )
-    if clashes := rules.overspent(rules.low * step, "required effort"):
+    clashes = [
+        text for cap in rules.caps for text in cap.excess(rules.low * step, "required effort")
+    ]
+    if clashes and not on_foot:
         raise InputError("; ".join(clashes) + ".", "min_effort")
     return rules
 

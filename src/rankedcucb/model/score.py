@@ -17,3 +17,11 @@ class Score:
     """(groups,): rewards weighted by the group's density."""
     kendall_tau: float
     """1 when benefits follow the ranking, -1 when they reverse it, NaN when all ranks tie."""
+
+
+def between_levels(values: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Each location's value at some steps of effort: straight between levels, flat past the
+    last."""
+    level = np.minimum(steps.astype(int), values.shape[1] - 2)
+    low, high = (values[np.arange(len(steps)), level + k] for k in (0, 1))
+    return low + (high - low) * np.minimum(steps - level, 1)

@@ -2,14 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..model.checks import numbers, whole
 from ..model.problem import Problem
-from ..solve.planner import Planner
-from ..solve.roam import with_roaming
+from ..solve.planner import Planner, needing_posts, routes_of
+from ..solve.roam import Lot
+
+if TYPE_CHECKING:
+    from ..routes.route import Routes
 
 
 class Policy(ABC):
@@ -35,8 +39,16 @@ class Policy(ABC):
         self._tie_breaks = 1 + 1e-9 * noise
 
     def plan(self) -> np.ndarray:
-        """The effort for each location this round: on the step grid, and within every rule."""
-        return self.problem.efforts[self.planner().plan(self.weights()).levels]
+        """The effort for each location this round, within every rule.
+
+        It is on the step grid; or, with posts, it is the effort that `routes` give.
+        """
+        return self.planner().plan(self.weights()).effort
+
+    def routes(self) -> "Routes":
+        """This round's patrols. The problem needs `paths` and `posts`."""
+        needing_posts(self.problem)
+        return routes_of(self.planner().plan(self.weights()))
 
     def observe(self, effort: ArrayLike, finds: ArrayLike) -> None:
         """Learn from one round: the effort really spent, planned or not, and what was found."""
@@ -58,13 +70,11 @@ class Policy(ABC):
         `draw` picks the roaming lot, in place of the round. `expect` stands in for `expectation`.
         """
         problem, start = self.problem, self.round * 389 % 1009
-        index = self.index()
-        rules = problem.rules
+        index, lot, draw = self.index(), None, self.round if draw is None else draw
         if problem.roam:
-            lot = [self.seed, 3, self.round if draw is None else draw]
-            rules = with_roaming(problem, self.round - self._last_visit, index[:, 1], lot)
+            lot = Lot(self.round - self._last_visit, index[:, 1], [self.seed, 3, draw])
         curves = index * self._tie_breaks[start : start + len(problem)]
-        return Planner(problem, curves, expect or self.expectation, rules)
+        return Planner(problem, curves, expect or self.expectation, lot, self.seed + draw)
 
     @abstractmethod
     def index(self) -> np.ndarray:

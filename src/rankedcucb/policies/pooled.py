@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 BOLDNESS = 0.55  # standard deviations
 LONG_RUN, BOLDEST = 500, 2.5  # Past so many rounds it grows, up to so many times.
 PRICE = 2.0  # of a unit of effort that is spent on learning
-SHARED = 0.5  # of doubt that a location shares with others earns it a bonus
-CAUTION = 3.0  # against staking a round on one doubt
+CAUTION = 4.0  # against staking a round on one doubt
 SETTLING = 6  # rough plans, whose mean stands for the plan
 
 
@@ -82,9 +81,6 @@ class PooledUCB(Learner):
         """The expected reward, plus a bonus for doubt that the rounds to come could clear up."""
         belief, rounds = self.forecast, self._rounds_searched + 1
         mean, deviation = belief.at(self._levels)
-        whole = np.maximum(np.log1p((deviation / np.maximum(mean, 1e-12)) ** 2), 1e-12)
-        shared = np.minimum(belief.shared[:, None] / whole, 1)
-        deviation = deviation * np.sqrt(1 - (1 - SHARED) * shared)
         # What as many rounds again could tell, for each unit of effort, set against the doubt.
         price = PRICE * self._levels * belief.likelihood.noise(mean) + 1e-300
         learnable = rounds * deviation**2 / price

@@ -8,6 +8,8 @@ import numpy as np
 from ..campaign.planning.compare import last_period
 from ..campaign.planning.plan import REASONS, Plan
 from ..errors import amount
+from ..files.terrain import Land
+from .relief import relief
 
 _DECIMALS = re.compile(r"(\.\d{5})\d+(?![\deE])")  # A metre is finer than any screen.
 
@@ -42,15 +44,26 @@ def ground(plan: Plan) -> dict[str, Any]:
         "pastEffort": effort.sum(axis=0).round(2).tolist(),
         "pastFinds": finds.sum(axis=0).tolist(),
         "reasons": list(REASONS.values()),
+        "land": land(park.terrain.land) if park.terrain else None,
+    }
+
+
+def land(held: Land) -> dict[str, Any]:
+    return {
+        "relief": relief(held),
+        "bounds": held.bounds,
+        "barriers": _DECIMALS.sub(r"\1", held.barriers),
+        "trails": _DECIMALS.sub(r"\1", held.trails),
+        "posts": [{"name": post.name, "at": [post.lon, post.lat]} for post in held.posts],
     }
 
 
 def choice(plan: Plan) -> dict[str, Any]:
     """What the map needs of this plan."""
-    low, high = plan.model.interval(plan.effort)
+    low, high = plan.model.interval(plan.counted)
     rules, number = plan.problem.rules, {name: k for k, name in enumerate(REASONS)}
     return {
-        "effort": plan.effort.tolist(),
+        "effort": plan.effort.round(2).tolist(),
         "expected": _short(plan.expected),
         "low": _short(low),
         "high": _short(high),
@@ -59,6 +72,11 @@ def choice(plan: Plan) -> dict[str, Any]:
         "closed": np.flatnonzero(rules.high == 0).tolist(),
         "required": np.flatnonzero(rules.low).tolist(),
         "first": int(plan.order[0]),
+        "remarks": {i: text for i, text in enumerate(plan.remarks.tolist()) if text},
+        "routes": [
+            {name: getattr(walk, name) for name in ("route", "post", "line", "stops")}
+            for walk in plan.routes
+        ],
     }
 
 

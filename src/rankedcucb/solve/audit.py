@@ -2,30 +2,14 @@
 
 import numpy as np
 
-from ..errors import amount, examples, plural
+from ..errors import amount
 from ..model.problem import Problem
 
 
 def broken(problem: Problem, effort: np.ndarray) -> list[str]:
     """A sentence for each rule on budgets, sites and effort that `effort` breaks."""
-    rules = problem.rules
-    steps = effort / rules.step
-    found = [f"{sentence}." for sentence in rules.overspent(effort, "the plan")]
-    for wrong, what in (
-        ((rules.high == 0) & (effort > 0), "Effort where it is closed"),
-        ((rules.high > 0) & (steps > rules.high + 1e-9), "More than max_effort"),
-        (steps < rules.low - 1e-9, "Less than the required effort"),
-        (
-            np.abs(steps - steps.round()) > 1e-9,
-            f"Effort that is not in steps of {amount(rules.step)}",
-        ),
-    ):
-        if wrong.any():
-            names = examples(problem.locations[i] for i in np.flatnonzero(wrong).tolist())
-            found.append(f"{what} at {plural(wrong.sum(), 'location')}: {names}.")
     return [
-        sentence[0].upper() + sentence[1:] if sentence.startswith("the ") else sentence
-        for sentence in found
+        text for rule in problem.rules.each for text in rule.violations(effort, problem.locations)
     ]
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..model.rules import ROUNDING, Rules
+from ..model.rule import ROUNDING
+from ..model.rules import Rules
 from .knapsack import MAX_WORK, knapsack
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..compiled import compiled
 from ..errors import InputError
 from ..model.checks import number, numbers
-from ..model.rules import ROUNDING
+from ..model.rule import ROUNDING
 
 # With fractional costs the search can explode. These bound it, whatever the clock says, so that
 # the same input always gives the same plan.

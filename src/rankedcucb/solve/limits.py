@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.rules import ROUNDING, Rules
+from ..model.rule import ROUNDING
+from ..model.rules import Rules
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +31,11 @@ class Limits:
 
     @classmethod
     def of(cls, rules: Rules, expected: np.ndarray, promises: list[Promise]) -> "Limits":
-        use, row = [rules.costs], [rules.pool(rules.budgets)]
-        most = [*rules.budgets * (1 + ROUNDING)]
-        if len(rules.max_sites):
-            use.append(rules.steps > 0)
-            row.append(len(most) + rules.pool(rules.max_sites))
-            most.extend(rules.max_sites)
+        use, row, most = [], [], []  # type: ignore[var-annotated]
+        for cap in rules.caps:
+            use.append(cap.use(rules.steps.T * rules.step + np.zeros(len(expected))).T)
+            row.append(len(most) + cap.pool)
+            most.extend(cap.most * (1 + ROUNDING))
         for promise in promises:
             use.append(-promise.weights[:, None] * expected)
             row.append(np.full(len(expected), len(most)))

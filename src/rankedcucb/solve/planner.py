@@ -1,40 +1,49 @@
 """The one way from reward curves to a plan, for every policy and every rule."""
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 from warnings import warn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, amount
-from ..model.checks import numbers
+from ..model.checks import numbers, whole
 from ..model.problem import Problem
-from ..model.rules import Rules
-from .budgets import within_budgets
-from .coupled import Search
-from .limits import Limits, Promise
-from .roam import with_roaming
+from ..model.score import between_levels
+from .by_knapsack import KnapsackSolver
+from .limits import Promise
+from .roam import Lot
+from .solver import Solution, Solver
 
-
-class Solution(NamedTuple):
-    levels: np.ndarray
-    gap: float
-    """How much better the best plan could be, as a share of the objective. 0 when proven best."""
+if TYPE_CHECKING:
+    from ..routes.route import Routes
 
 
 class Planner:
     """Plans for one round of `problem`.
 
     Plans chase `curves`, which may be optimistic. Floors and losses are judged on `expect()`.
-    `rules` are the problem's, with this round's roaming visits required.
+    The `lot` draws the roaming visits, and `seed` is the router's.
     """
 
     def __init__(
-        self, problem: Problem, curves: np.ndarray, expect: Callable[[], np.ndarray], rules: Rules
+        self,
+        problem: Problem,
+        curves: np.ndarray,
+        expect: Callable[[], np.ndarray],
+        lot: Lot | None = None,
+        seed: int = 0,
     ) -> None:
-        self.problem, self.curves, self._expect, self.rules = problem, curves, expect, rules
+        self.problem, self.curves, self._expect = problem, curves, expect
+        self.solver: Solver
+        if problem.posts:
+            from .by_routes import RouteSolver
+
+            self.solver = RouteSolver(problem, cache(expect), lot, seed)
+        else:
+            self.solver = KnapsackSolver(problem, lambda: self.expected, lot)
 
     @cached_property
     def expected(self) -> np.ndarray:
@@ -48,8 +57,8 @@ class Planner:
         if self.problem.max_loss is not None:
             return self._capped(values, self.problem.max_loss)
         if not self.problem.floors:
-            return self._solve(values, [], [])
-        return self._solve(values, *self.floors)
+            return self.unpromised(values)
+        return self.solver.solve(values, *self.floors)
 
     def within_loss(self, loss: float) -> Solution:
         """The most expected priority, for at most this share of the reward-only plan's finds."""
@@ -57,9 +66,8 @@ class Planner:
         return self._capped((self.problem.priority_weights + 1e-7)[:, None] * self.expected, loss)
 
     def _capped(self, values: np.ndarray, loss: float) -> Solution:
-        floors, starts = self.floors
-        promises = [*floors, self.loss_promise(loss)]
-        return self._solve(values, promises, [*starts, self.reward_only.levels])
+        promise, (floors, starts) = self.loss_promise(loss), self.floors
+        return self.solver.solve(values, [*floors, promise], [*starts, self.reward_only])
 
     def loss_promise(self, loss: float) -> Promise:
         least = (1 - loss) * self.problem.harm @ self.rewards(self.reward_only.levels)
@@ -69,72 +77,78 @@ class Planner:
     @cached_property
     def reward_only(self) -> Solution:
         """The plan under the same rules for someone who ranks no group and sets no floor."""
-        return self._solve(self.problem.harm[:, None] * self.curves, [], [])
+        return self.unpromised(self.problem.harm[:, None] * self.curves)
 
-    def unpromised(self, values: np.ndarray) -> np.ndarray:
-        """The best levels for any values, with floors and losses set aside."""
-        return self._solve(values, [], []).levels
+    def unpromised(self, values: np.ndarray) -> Solution:
+        """The best plan for any values, with floors and losses set aside."""
+        return self.solver.solve(values, [], [])
 
     def rewards(self, levels: np.ndarray) -> np.ndarray:
-        return self.expected[np.arange(len(levels)), levels]
+        """Effort past a location's highest level adds nothing."""
+        return between_levels(self.expected, np.minimum(levels, self.problem.rules.high))
 
     @cached_property
-    def floors(self) -> tuple[list[Promise], list[np.ndarray]]:
+    def floors(self) -> tuple[list[Promise], list[Solution]]:
         """The promise made by each floor, and the plan that is best for its group alone."""
         promises, plans = [], []
         for g, part in self.problem.floors.items():
             density = self.problem.density[:, g]
             plans.append(self.unpromised(density[:, None] * self.expected))
-            least = part * density @ self.rewards(plans[-1])
+            least = part * density @ self.rewards(plans[-1].levels)
             words = f"the floor {self.problem.groups[g]}={amount(100 * part)}%"
             promises.append(Promise(density, least, f"{words} (benefit {amount(least)})", "floor"))
         return promises, plans
 
-    def _solve(
-        self, values: np.ndarray, promises: list[Promise], starts: list[np.ndarray]
-    ) -> Solution:
-        if promises or len(self.rules.max_sites):
-            search = self._search(values, promises, starts)
-            if search.levels is None:
-                raise self._clash(values, promises, starts, proven=search.bound == -np.inf)
-            levels, gap = search.levels, search.gap
-        else:
-            levels, gap, _ = within_budgets(self.rules, values)
-        if gap:
-            value = values[np.arange(len(levels)), levels].sum()
-            gap /= max(abs(value), abs(value + gap))
-        return Solution(levels, float(gap))
-
-    def _search(
-        self, values: np.ndarray, promises: list[Promise], starts: list[np.ndarray]
-    ) -> Search:
-        search = Search(self.rules, values, Limits.of(self.rules, self.expected, promises))
-        search.run(starts)
-        return search
-
-    def _clash(
-        self, values: np.ndarray, promises: list[Promise], starts: list[np.ndarray], proven: bool
-    ) -> InputError:
-        """Name promises that cannot be kept together, leaving out those that play no part."""
-        for promise in promises[:8]:
-            rest = [other for other in promises if other is not promise]
-            if len(rest) > 1 and self._search(values, rest, starts).bound == -np.inf:
-                promises = rest
-        return InputError(
-            f"{'No plan can' if proven else 'No plan was found that can'} keep "
-            f"{' and '.join(promise.words for promise in promises)} together. Ease one of them.",
-            promises[0].option,
-        )
-
 
 def best_plan(problem: Problem, curves: ArrayLike, seed: int = 0) -> np.ndarray:
-    """The best effort for each location, were the curves (locations, levels + 1) known.
+    """The best effort for each location, were the curves known.
 
-    `seed` draws the roaming visits, if the problem has any.
+    Args:
+        problem: What to plan for.
+        curves: (locations, levels + 1), the expected reward.
+        seed: Draws the roaming visits, if the problem has any.
+
+    Example:
+        >>> best_plan(Problem([[1], [1]], budget=1, max_effort=1), [[0, 0.2], [0, 0.7]]).tolist()
+        [0.0, 1.0]
     """
-    curves = numbers("curves", curves, (len(problem), problem.levels + 1))
-    rules = with_roaming(problem, np.zeros(len(problem)), curves[:, 1], [seed])
-    solution = Planner(problem, curves, lambda: curves, rules).plan()
+    solution = _best(problem, curves, seed)
     if solution.gap:
         warn(f"Not proven optimal: the gap is {100 * solution.gap:.2g}%.", stacklevel=2)
-    return problem.efforts[solution.levels]
+    return solution.effort
+
+
+def best_routes(problem: Problem, curves: ArrayLike, seed: int = 0) -> "Routes":
+    """The best patrols that the router finds, were the curves known.
+
+    Args:
+        problem: What to plan for. It needs `paths` and `posts`.
+        curves: (locations, levels + 1), the expected reward. It is straight between levels, and
+            flat past the last.
+        seed: The same one gives the same routes.
+
+    Example:
+        >>> from rankedcucb import Paths, Post
+        >>> paths = Paths(start=[0, 1, 1], end=[1, 0, 1], km=[1, 1, 1], minutes=[20, 20, 20])
+        >>> problem = Problem([[1], [1]], max_effort=2, paths=paths, posts=[Post(0, 1, 60)])
+        >>> best_routes(problem, [[0, 0, 0], [0, 1, 2]])[0].locations
+        [0, 1, 1, 0]
+    """
+    return routes_of(_best(needing_posts(problem), curves, seed))
+
+
+def needing_posts(problem: Problem) -> Problem:
+    if not problem.posts:
+        raise InputError("Routes need a problem with paths and posts.", "posts")
+    return problem
+
+
+def routes_of(solution: Solution) -> "Routes":
+    assert solution.routes is not None
+    return solution.routes
+
+
+def _best(problem: Problem, curves: ArrayLike, seed: int) -> Solution:
+    known, seed = numbers("curves", curves, (len(problem), problem.levels + 1)), whole("seed", seed)
+    lot = Lot(np.zeros(len(problem)), known[:, 1], [seed]) if problem.roam else None
+    return Planner(problem, known, lambda: known, lot, seed).plan()

@@ -1,35 +1,44 @@
 """Visits drawn by lot, so that no place can count on being left alone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..model.problem import Problem
-from ..model.rules import ROUNDING, Rules
+from ..model.rule import ROUNDING
+from ..model.rules import Rules
 
 PATIENCE = 3.0  # rounds unvisited, which make a location e times as likely to be drawn
 HEAD_START = 24.0  # rounds of waiting that the most promising location is ahead of the least
 
 
-def with_roaming(
-    problem: Problem, unvisited: np.ndarray, promise: np.ndarray, seed: Sequence[int]
-) -> Rules:
-    """The problem's rules, with its `roam` share of each budget spent on required visits.
+@dataclass(frozen=True, eq=False)
+class Lot:
+    """It favours locations with `promise`, but any other overtakes them by staying `unvisited`.
 
-    The lot favours locations with `promise`, but any other overtakes them by staying `unvisited`.
     It does not depend on the weights, so plans for different objectives roam alike.
     """
-    rules = problem.rules
-    if not problem.roam:
-        return rules
-    rng, required = np.random.default_rng(seed), rules.low * rules.step
-    standing = np.searchsorted(np.sort(promise), promise) / len(promise)
-    waited = (unvisited + HEAD_START * standing) / PATIENCE
-    order = np.argsort(-waited - rng.gumbel(size=len(problem)))
+
+    unvisited: np.ndarray
+    promise: np.ndarray
+    seed: Sequence[int]
+
+    def draw(self) -> tuple[np.ndarray, float]:
+        """The locations, in the order drawn; and a number from 0 to 1, to round counts by."""
+        rng, count = np.random.default_rng(self.seed), len(self.promise)
+        standing = np.searchsorted(np.sort(self.promise), self.promise) / count
+        waited = (self.unvisited + HEAD_START * standing) / PATIENCE
+        return np.argsort(-waited - rng.gumbel(size=count)), rng.random()
+
+
+def with_roaming(problem: Problem, lot: Lot) -> Rules:
+    """The problem's rules, with its `roam` share of each budget spent on required visits."""
+    rules, (order, luck) = problem.rules, lot.draw()
+    required = rules.low * rules.step
     order = order[((rules.low == 0) & (rules.high > 0))[order]]
     # A share too small for one visit buys one in that share of the rounds, or it would never roam.
-    luck, first_visit = rng.random(), np.full(len(rules.budgets), np.inf)
+    first_visit = np.full(len(rules.budgets), np.inf)
     pools, first = np.unique(rules.pool(rules.budgets)[order], return_index=True)
     first_visit[pools] = (rules.cost * rules.step + rules.access_cost)[order[first]]
 

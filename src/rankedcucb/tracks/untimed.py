@@ -17,6 +17,8 @@ class Line:
     xy: np.ndarray
     first: int
     last: int
+    file: tuple[int, int]
+    """Its import, and its file in that. Each line of one file is a walk of its own."""
     rounding: float
     """Metres by which its file's decimals may have moved a position."""
 
@@ -34,7 +36,11 @@ class Line:
 
 def repeated_steps(lines: list[Line], timed: list[Line]) -> list[np.ndarray]:
     """For each of `lines`: which of its steps a timed track has too, or a line before it."""
-    order = sorted(range(len(lines)), key=lambda k: lines[k].precedence)
+    files = {
+        line.file: line.precedence
+        for line in sorted(lines, key=lambda line: line.precedence, reverse=True)
+    }
+    order = sorted(range(len(lines)), key=lambda k: (files[lines[k].file], lines[k].file))
     ranked = timed + [lines[k] for k in order]
     low = np.array([[line.first, *(line.xy.min(axis=0) - line.rounding)] for line in ranked])
     high = np.array([[line.last, *(line.xy.max(axis=0) + line.rounding)] for line in ranked])
@@ -42,7 +48,8 @@ def repeated_steps(lines: list[Line], timed: list[Line]) -> list[np.ndarray]:
     for rank, k in enumerate(order, len(timed)):
         near = ((low[:rank] <= high[rank]) & (low[rank] <= high[:rank])).all(axis=1)
         for other in np.flatnonzero(near):
-            repeated[k] |= _shared_steps(lines[k], ranked[other])
+            if ranked[other].file != lines[k].file or other < len(timed):
+                repeated[k] |= _shared_steps(lines[k], ranked[other])
     return repeated
 
 

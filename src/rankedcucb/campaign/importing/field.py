@@ -231,6 +231,7 @@ def _as_import(
         max_gap=options.limits["max_gap"],
         max_speed=options.limits["max_speed"],
         untimed=bool(fixes["days"].any()),
+        untimed_files=arrival.tracks.untimed_files,
         complete=options.complete,
     ).holding(fixes=fixes, events=events)
 

@@ -15,6 +15,8 @@ from ...files.sources import read_fill, read_sources
 from ..park import Park
 from ..settings import Settings
 from ..storage.state import State
+from .ground import described, read_terrain
+from .options import GroundFiles
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class ParkFiles:
     shapes: Path | None
     map_id: str | None
     dialect: Dialect
+    ground: GroundFiles
     layers: Any = None
     fill: Any = None
     """These two are as `grid` takes them."""
@@ -30,7 +33,8 @@ class ParkFiles:
     @property
     def paths(self) -> list[Path]:
         layers = [source.path for source in read_sources(self.layers)]
-        return [path for path in (self.table, self.shapes, *layers) if path]
+        ground = [s.path for name in self.ground.given for s in self.ground.sources(name)]
+        return [path for path in (self.table, self.shapes, *layers, *ground) if path]
 
 
 def read_park(
@@ -79,7 +83,17 @@ def read_park(
     if files.layers:
         park, more = _with_layers(park, files, settings)
         notes += more
-    return park, notes
+    terrain = before.park.terrain if before else None
+    moved = (
+        before
+        and terrain
+        and (park.ids, park.places(settings))
+        != (before.park.ids, before.park.places(before.settings))
+    )
+    if files.ground.given or moved:
+        terrain = read_terrain(files.ground, park, settings, dialect, terrain)
+        notes += [described(terrain)] if terrain else []
+    return replace(park, terrain=terrain), notes
 
 
 def _with_layers(park: Park, files: ParkFiles, settings: Settings) -> tuple[Park, list[str]]:

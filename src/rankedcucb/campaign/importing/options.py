@@ -1,10 +1,11 @@
-"""The options of `record`. Each is declared here, and nowhere else."""
+"""The options of `record`, and the files of the ground. Each is declared here, and nowhere else."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ...errors import InputError
+from ...files.sources import Source, files_named
 from ...options import by_field, declared, flag, option
 from .. import readers
 from ..storage.imports import MAX_GAP, MAX_SPEED
@@ -137,3 +138,45 @@ class RecordOptions:
         if values.get("replace") and values.get("add"):
             raise InputError("Give --replace or --add, but not both.", "replace")
         return cls(**values)
+
+
+def _files(name: str, value: Any) -> list[str]:
+    return [str(file) for file in (value if isinstance(value, list | tuple) else [value])]
+
+
+@dataclass(frozen=True)
+class GroundFiles:
+    """Each is None if it is not given, and ["none"] to take it away."""
+
+    posts: list[str] | None = option(
+        "Posts",
+        "A table or map of posts: post, lon, lat, patrols, hours (a day) and, if wanted, days. "
+        "With posts, a plan is a set of routes.",
+        read=_files,
+    )
+    elevation: list[str] | None = option(
+        "Elevation", "A raster of heights, in metres.", read=_files
+    )
+    barriers: list[str] | None = option(
+        "Barriers",
+        "Lakes, cliffs and rivers that cannot be crossed, except where a trail does.",
+        read=_files,
+        kind="texts",
+    )
+    trails: list[str] | None = option(
+        "Trails", "Lines that are quicker to walk.", read=_files, kind="texts"
+    )
+
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "GroundFiles":
+        mine = {name: given.pop(name, None) for name in declared(cls)}
+        return cls(**{name: _files(name, value) for name, value in mine.items() if value})
+
+    def sources(self, name: str) -> list[Source]:
+        texts = [text for text in getattr(self, name) or () if text.lower() != "none"]
+        named = (Source.of("", text) for text in texts)
+        return [replace(source, path=path) for source in named for path in files_named(source.path)]
+
+    @property
+    def given(self) -> list[str]:
+        return [name for name in declared(GroundFiles) if getattr(self, name)]

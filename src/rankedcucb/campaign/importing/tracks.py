@@ -37,6 +37,8 @@ class NewTracks:
         self._reader = FixReader(reader, options.track.split(",") if options.track else [])
         parts = reader.each(paths, self._reader.read, needed=True)
         self.fixes = np.concatenate([np.empty(0, FIX), *parts])
+        counts = [int((part["days"] > 0).sum()) for part in parts]
+        self.untimed_files = np.cumsum([0, *counts])[:-1].tolist() if any(counts) else []
         self.own = np.empty(0, TRAVEL)
         """What they would give if nothing else were held."""
         self.account: list[str] = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...errors import figure
+from ...errors import examples, figure, plural
 from ...model.score import Score
 from ...solve.audit import broken
 from .plan import Plan
@@ -23,7 +23,8 @@ class Scored:
 def scored(name: str, effort: np.ndarray, ours: Plan) -> Scored:
     """What the forecasts and rules behind `ours` make of `effort`."""
     problem = ours.problem
-    rewards = ours.model.predict(effort)
+    most = problem.rules.high * problem.step if problem.posts else np.inf
+    rewards = ours.model.predict(np.minimum(effort, most))
     promises = list(ours.planner.floors[0])
     if problem.max_loss is not None:
         promises.append(ours.planner.loss_promise(problem.max_loss))
@@ -32,6 +33,11 @@ def scored(name: str, effort: np.ndarray, ours: Plan) -> Scored:
         for promise in promises
         if (given := promise.weights @ rewards) < promise.least * (1 - 1e-9)
     ]
+    if ours.advice is not None:
+        beyond = np.flatnonzero((effort > 0) & (ours.reasons == "out of reach")).tolist()
+        if beyond:
+            names = examples(ours.locations[i] for i in beyond)
+            faults.append(f"No post can reach {plural(len(beyond), 'location')} of it: {names}.")
     spent = float(problem.rules.spent(effort).sum())
     return Scored(name, problem.score(rewards), problem.groups, spent, faults)
 

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from ...files.terrain import LEVEL_PACE
 from ...forecast.forecast import Forecast
 from ...model.problem import Problem
 from ...policies import PAPER_POLICIES, policy_named
@@ -16,6 +17,7 @@ from ..storage.state import State
 from .kept import kept_fit
 from .plan import Outlook, Plan
 from .threats import Threats, refuse_unknown
+from .walks import tracked_pace
 
 
 class Fits:
@@ -32,7 +34,11 @@ class Fits:
         state, calendar = self.state, self.state.settings.calendar
         when = state.next_period if period is None else calendar.read(str(period))
         settings = state.settings.for_one_plan(changes or {}).in_months(calendar.months_of(when))
-        problem = state.problem if settings == state.settings else state.park.problem(settings)
+        pace = None if settings.pace else tracked_pace(state, calendar.start(when))
+        problem = state.problem
+        if settings != state.settings or pace:
+            problem = state.park.problem(settings, pace or LEVEL_PACE)
+        ranges = problem.density
         if settings.threats != state.settings.threats:
             refuse_unknown(settings, list(state.totals.finds_by_kind()))
         outlook = self._outlook(problem, when, Threats.of(settings, self._found(when)[1]))
@@ -47,7 +53,7 @@ class Fits:
         policy.problem = problem
         # Whichever policy chooses the effort, PooledUCB says what to expect of it.
         planner = policy.planner(draw=calendar.start(when) + 2**17, expect=outlook.model.estimate)
-        return Plan(state, settings, when, planner, policy.weights(), outlook)
+        return Plan(state, settings, when, planner, policy.weights(), outlook, pace, ranges)
 
     def _outlook(self, problem: Problem, when: int, threats: Threats) -> Outlook:
         key = (

@@ -1,20 +1,28 @@
 """A plan for one period, with what to expect of it and why each location is in it or not."""
 
+from dataclasses import asdict
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ...errors import amount, plural
+from ...files.terrain import LEVEL_PACE
+from ...files.walks import Walk
 from ...model.score import Score
 from ...policies.pooled import PooledUCB
 from ...solve.audit import unspent
-from ...solve.planner import Planner
+from ...solve.planner import Planner, routes_of
 from ...solve.tradeoff import tradeoff
 from ..settings import Settings
 from ..storage.issued import Issued, in_id_order
 from ..storage.state import State
 from . import words
 from .threats import Threats
+from .walks import Walker
+
+if TYPE_CHECKING:
+    from .advice import Advice
 
 REASONS = {
     "record": "finds here have been good for the effort spent",
@@ -23,6 +31,8 @@ REASONS = {
     "little known": "little is known, and a visit may show that it is worth more",
     "roaming": "drawn by lot, so that no place is left alone for long",
     "required": "a visit is required",
+    "on the way": "patrols pass through it to better places",
+    "out of reach": "no patrol can get there and back in its time",
     "policy": "the campaign's policy chose it",
     "closed": "it is closed",
     "ruled out": "its weight is zero or less",
@@ -50,6 +60,8 @@ class Plan:
         planner: Planner,
         weights: np.ndarray | None,
         outlook: Outlook,
+        tracked_pace: float | None,
+        ranges: np.ndarray,
     ) -> None:
         self.state, self.settings, self.planner = state, settings, planner
         self.model, self.outlook, self.number = outlook.model, outlook, period
@@ -59,9 +71,15 @@ class Plan:
             part[: np.searchsorted(state.history[0], period)] for part in state.history
         )
         """The periods that it rests on, with their effort and finds."""
-        solution = planner.plan(weights)
-        self.levels, self.gap = solution.levels, solution.gap
-        self.effort = self.problem.efforts[self.levels]
+        self.solution = solution = planner.plan(weights)
+        self.levels, self.effort, self.gap = solution.levels, solution.effort, solution.gap
+        self._tracked_pace, self._ranges, self._walker = tracked_pace, ranges, None
+        if state.park.terrain is not None:
+            self._walker = Walker(state.park.terrain, self.problem, settings.search_km)
+            self.effort = self._walker.effort(routes_of(solution))
+            self.levels = self.effort / self.problem.step
+        self.counted = np.minimum(self.levels, self.problem.rules.high) * self.problem.step
+        """The effort that adds to the forecast. Routes may walk more, on their way."""
         self.expected = planner.rewards(self.levels)
         self.score = self.problem.score(self.expected)
         self.spent = self.problem.rules.spent(self.effort)
@@ -74,7 +92,32 @@ class Plan:
     @cached_property
     def reward_only(self) -> Score:
         """The score of the plan that would be made if no group came before another."""
-        return self.problem.score(self.planner.rewards(self.planner.reward_only.levels))
+        plain = self.planner.reward_only
+        levels = (
+            self._walker.effort(routes_of(plain)) / self.problem.step
+            if self._walker
+            else plain.levels
+        )
+        return self.problem.score(self.planner.rewards(levels))
+
+    @cached_property
+    def routes(self) -> list[Walk]:
+        """The patrols, post by post. Empty for a campaign with no posts."""
+        if self._walker is None:
+            return []
+        yields = self.expected / np.maximum(routes_of(self.solution).effort, 1e-9)
+        return self._walker.walks(routes_of(self.solution), yields)
+
+    @cached_property
+    def advice(self) -> "Advice | None":
+        if self._walker is None:
+            return None
+        from .advice import Advice
+
+        values = self.weights[:, None] * self.planner.expected
+        return Advice(
+            self.problem, self._walker.terrain, routes_of(self.solution), values, self._ranges
+        )
 
     @cached_property
     def order(self) -> np.ndarray:
@@ -87,16 +130,37 @@ class Plan:
 
     @cached_property
     def reasons(self) -> np.ndarray:
-        """A key of `REASONS` for each location, found by asking what would take it out."""
-        planner, rules, levels = self.planner, self.problem.rules, self.levels
+        """A key of `REASONS` for each location."""
+        tests = self._tests_on_foot() if self._walker else self._tests()
         _, effort, finds = self.history
         found = (finds * (effort > 0)).any(axis=0)
-        sure = planner.unpromised(self.weights[:, None] * planner.expected)
-        informed = found.any() and not (
-            self.problem.features is None and self.problem.coords is None
-        )
+        has_covariates = self.problem.features is not None or self.problem.coords is not None
+        tests |= {
+            "record": found,
+            "similar places": np.full(len(found), found.any() and has_covariates),
+        }
+        return np.select(list(tests.values()), list(tests), "little known")
+
+    def _tests_on_foot(self) -> dict[str, np.ndarray]:
+        routes, rules = routes_of(self.solution), self.problem.rules
+        yields = self.weights * self.expected / np.maximum(self.effort, 1e-9)
+        usual = yields @ self.effort / max(self.effort.sum(), 1e-9)
+        return {
+            "closed": rules.closed,
+            "out of reach": (self.effort == 0) & ~routes.router.network.reachable,
+            "better elsewhere": self.effort == 0,
+            "required": rules.low > 0,
+            "roaming": self.planner.solver.drawn,
+            "on the way": (yields < usual / 2) | (routes.effort == 0),
+            "policy": np.full(len(yields), self.settings.policy in ("even", "random")),
+        }
+
+    def _tests(self) -> dict[str, np.ndarray]:
+        """Each asks what would take a location out."""
+        planner, rules, levels = self.planner, self.problem.rules, self.levels
+        sure = planner.unpromised(self.weights[:, None] * planner.expected).levels
         ruled_out = (self.weights <= 0) & (self.problem.max_loss is None)
-        tests = {
+        return {
             "closed": rules.high == 0,
             "ruled out": (levels == 0) & ruled_out,
             "better elsewhere": levels == 0,
@@ -106,25 +170,24 @@ class Plan:
             "groups": (2 * planner.reward_only.levels <= levels)
             & (self.weights > self.weights.mean()),
             "little known": (2 * sure <= levels) & (self.problem.max_loss is None),
-            "record": found,
-            "similar places": np.full(len(levels), informed),
         }
-        return np.select(list(tests.values()), list(tests), "little known")
 
     def _roams(self) -> np.ndarray:
         """Drawn by lot, and with little reason besides. Once the way is paid, a visit may grow."""
-        planner, rules = self.planner, self.problem.rules
-        drawn, grown = planner.rules.low > rules.low, self.levels > planner.rules.low
+        planner, drawn = self.planner, self.planner.solver.drawn
+        grown = self.levels > planner.solver.rules.low  # type: ignore[attr-defined]
         if not (drawn & grown).any():
             return drawn
-        without_lot = Planner(self.problem, planner.curves, lambda: planner.expected, rules)
-        unprompted = without_lot.unpromised(self.weights[:, None] * planner.curves)
+        without_lot = Planner(self.problem, planner.curves, lambda: planner.expected)
+        unprompted = without_lot.unpromised(self.weights[:, None] * planner.curves).levels
         return drawn & (~grown | (unprompted == 0))
 
     @cached_property
     def notes(self) -> list[str]:
         """What the reader should know before acting on it."""
-        notes = unspent(self.problem, self.levels, self.weights)
+        notes = (
+            self._on_foot() if self._walker else unspent(self.problem, self.levels, self.weights)
+        )
         if ruled_out := int((self.reasons == "ruled out").sum()):
             notes.append(
                 f"A weight of zero or less rules out {ruled_out:,} of the locations, whatever is "
@@ -133,6 +196,18 @@ class Plan:
         if self.gap:
             notes.append(
                 f"Not proven optimal: the best plan is at most {100 * self.gap:.2g}% better."
+            )
+        return notes
+
+    def _on_foot(self) -> list[str]:
+        pace, source = self.settings.pace, "as set"
+        if pace is None:
+            pace = self._tracked_pace or LEVEL_PACE
+            source = "as the park's tracks show" if self._tracked_pace else "until there are tracks"
+        notes = [f"Routes assume {amount(pace)} km/h on level ground off trails, {source}."]
+        if idle := sum(post.patrols for post in self.problem.posts) - len(self.routes):
+            notes.append(
+                f"No route for {plural(idle, 'patrol')}: nothing in reach would gain from more."
             )
         return notes
 
@@ -145,12 +220,12 @@ class Plan:
     @cached_property
     def withheld(self) -> str:
         """Why no total is promised, if the plan is far beyond any recorded effort."""
-        return words.beyond_records(self.effort, self.history[1])
+        return words.beyond_records(self.counted, self.history[1])
 
     @cached_property
     def interval(self) -> tuple[int, int] | None:
         """Nine times in ten, the finds really made will be within it. None if it is `withheld`."""
-        return None if self.withheld else self.model.total_interval(self.effort)
+        return None if self.withheld else self.model.total_interval(self.counted)
 
     @property
     def headline(self) -> str:
@@ -178,7 +253,7 @@ class Plan:
     def columns(self) -> dict[str, list[Any]]:
         """The table that is written out: every location, in `order`."""
         _, effort, finds = self.history
-        low, high = self.model.interval(self.effort)
+        low, high = self.model.interval(self.counted)
         rules = self.problem.rules
         table = {
             "location": np.array(self.locations, object),
@@ -203,7 +278,13 @@ class Plan:
             for i in self.targets
         }
         places = in_id_order(self.state.park.places(self.settings), self.locations)
-        return Issued(self.period, targets, self.columns(), places)
+        return Issued(
+            self.period,
+            targets,
+            self.columns(),
+            places,
+            [*map(asdict, self.routes)] if self._walker else None,
+        )
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:

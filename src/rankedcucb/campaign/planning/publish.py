@@ -1,23 +1,31 @@
-"""Issuing a plan, and writing it in the format that a file's extension names."""
+"""Issuing a plan, and writing it in the formats that files' extensions name."""
 
 import re
-from contextlib import nullcontext
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import InputError, plural
-from ...files.formats import WRITTEN
+from ...files.formats import FOR_ROUTES, WRITTEN, Format, gpx
 from ...files.ids import slug
 from ...files.output import whole_files
+from ...files.walks import Walk, table_of
 from ..storage.inputs import check_output
 from ..storage.issued import Issued, last_issued, save_issued
 from ..storage.store import Store
 
-MANY_WAYPOINTS = 500
+
+class Output(NamedTuple):
+    path: Path
+    write: Callable[[Path], None]
+    holds: str = ""
+    warning: str = ""
 
 
-def issue(store: Store, plan: Issued, path: Path) -> list[str]:
+def issue(store: Store, plan: Issued, out: Path | None, routes: Path | None) -> list[str]:
     """Write the plan, store it as issued, and say what that replaces."""
-    earlier, notes = last_issued(store, plan.period), publish(store, plan, path)
+    earlier, notes = last_issued(store, plan.period), publish(store, plan, out, routes)
     if earlier == plan:
         return notes
     save_issued(store, plan)
@@ -32,52 +40,96 @@ def issue(store: Store, plan: Issued, path: Path) -> list[str]:
     ]
 
 
-def publish(store: Store, plan: Issued, path: Path) -> list[str]:
-    """Write the files, and say what was written."""
-    check_output(path, store)
-    suffix, columns = path.suffix.lower(), plan.columns
-    if suffix not in WRITTEN:
-        raise InputError(f"{path.name} must end in one of {', '.join(WRITTEN)}.", "out")
-    kind = WRITTEN[suffix]
+def publish(store: Store, plan: Issued, out: Path | None, routes: Path | None) -> list[str]:
+    """Write all of the files or none, and say what was written."""
+    for path in filter(None, (out, routes)):
+        check_output(path, store)
+    outputs = (_of_locations(plan, out) if out else []) + (
+        _of_routes(plan, routes) if routes else []
+    )
+    paths = [output.path for output in outputs]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("--out and --routes would write one file. Give them two names.", "routes")
+    for path in paths:
+        check_output(path, store)
+    with whole_files(paths) as drafts:
+        for output, draft in zip(outputs, drafts, strict=True):
+            output.write(draft)
+    wrote = [f"Wrote {o.path}{f', with {o.holds}' if o.holds else ''}." for o in outputs]
+    return wrote + list(dict.fromkeys(output.warning for output in outputs if output.warning))
+
+
+def _format(path: Path, formats: dict[str, Format], option: str) -> Format:
+    if path.suffix.lower() not in formats:
+        raise InputError(f"{path.name} must end in one of {', '.join(formats)}.", option)
+    return formats[path.suffix.lower()]
+
+
+def _of_locations(plan: Issued, path: Path) -> list[Output]:
+    kind, columns = _format(path, WRITTEN, "out"), plan.columns
     if kind.writes == "table":
-        kind.module.write(path, columns)
-        return [f"Wrote {path}."]
+        return [Output(path, partial(kind.module.write, columns=columns))]
     if plan.places is None:
         raise InputError(
-            f"A {suffix} file needs to know where the locations are. Give the campaign --coords "
-            "lon,lat, or --coords x,y with --crs, or --map, with set, and issue the plan again.",
+            f"A {path.suffix} file needs to know where the locations are. Give the campaign "
+            "--coords lon,lat, or --coords x,y with --crs, or --map, with set, and issue the plan "
+            "again.",
             "out",
         )
-
     count = len(columns["location"])
     files = {path: list(range(count if kind.writes == "map" else len(plan.targets)))}
     if kind.writes == "waypoints":
         columns = columns | {"rank": list(range(1, count + 1))}
         if "sector" in columns:
-            files = _by_sector(path, columns["sector"], files[path])
-    for target in files:
-        check_output(target, store)
-    # A writer sees to one file itself, and may want to look at what it replaces.
-    with whole_files(list(files)) if len(files) > 1 else nullcontext(files) as drafts:
-        for draft, rows in zip(drafts, files.values(), strict=True):
-            part = {name: [cells[k] for k in rows] for name, cells in columns.items()}
-            kind.module.write(draft, part, plan.places_of(rows))
-    notes = []
+            files = _split(path, columns["sector"], files[path])
+    outputs = []
     for target, rows in files.items():
-        notes.append(f"Wrote {target}, with {plural(len(rows), 'location')}.")
-        if kind.writes == "waypoints" and len(rows) > MANY_WAYPOINTS:
-            notes.append(
-                f"Older GPS units hold only {MANY_WAYPOINTS} waypoints. --max-sites limits them."
-            )
-    return notes
+        part = {name: [cells[k] for k in rows] for name, cells in columns.items()}
+        write = partial(kind.module.write, columns=part, places=plan.places_of(rows))
+        warning = ""
+        if kind.writes == "waypoints" and len(rows) > gpx.MOST_WAYPOINTS:
+            warning = f"Older GPS units hold only {gpx.MOST_WAYPOINTS} waypoints. --max-sites limits them."
+        outputs.append(Output(target, write, plural(len(rows), "location"), warning))
+    return outputs
 
 
-def _by_sector(path: Path, sector: list[str], rows: list[int]) -> dict[Path, list[int]]:
-    sectors = sorted(set(sector))
-    names = ["-".join(re.findall(r"[^\W_]+", slug(n) or n))[:40].lower() for n in sectors]
+def _of_routes(plan: Issued, path: Path) -> list[Output]:
+    if plan.routes is None:
+        raise InputError("This plan has no routes. Give the campaign --posts, with set.", "routes")
+    kind, walks = _format(path, FOR_ROUTES, "routes"), [Walk(**walk) for walk in plan.routes]
+    if not walks:
+        raise InputError("No patrol has a route in this plan, so there is none to write.", "routes")
+    if kind.writes == "table":
+        write = partial(kind.module.write, columns=table_of(walks))
+        return [Output(path, write, plural(len(walks), "route"))]
+    files = _for_handhelds(path, walks) if kind.writes == "waypoints" else {path: walks}
+    return [
+        Output(target, partial(kind.module.write_routes, walks=own), plural(len(own), "route"))
+        for target, own in files.items()
+    ]
+
+
+def _for_handhelds(path: Path, walks: list[Walk]) -> dict[Path, list[Walk]]:
+    """A file for each post; or several, if one would be more than an older GPS holds."""
+    files = {}
+    for target, rows in _split(path, [walk.post for walk in walks], range(len(walks))).items():
+        loads: list[list[Walk]] = [[]]
+        for walk in (walks[row] for row in rows):
+            if loads[-1] and not gpx.fits([*loads[-1], walk]):
+                loads.append([])
+            loads[-1].append(walk)
+        for k, load in enumerate(loads, 1):
+            files[target.with_stem(f"{target.stem}.{k}") if loads[1:] else target] = load
+    return files
+
+
+def _split(path: Path, group: list[str], rows: Sequence[int]) -> dict[Path, list[int]]:
+    """A file for each sector or post, named for it."""
+    groups = sorted(set(group))
+    names = ["-".join(re.findall(r"[^\W_]+", slug(n) or n))[:40].lower() for n in groups]
     if "" in names or len(set(names)) < len(names):
         names = [f"{k + 1}-{name}".rstrip("-") for k, name in enumerate(names)]
     return {
-        path.with_stem(f"{path.stem}-{name}"): [row for row in rows if sector[row] == own]
-        for name, own in zip(names, sectors, strict=True)
+        path.with_stem(f"{path.stem}-{name}"): [row for row in rows if group[row] == own]
+        for name, own in zip(names, groups, strict=True)
     }

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ...files.formats import delimited, geojson
 from ...files.locations import Locations
 from ...files.numbers import read_numbers
 from ...files.output import whole_folder
+from ...files.terrain import Station
 from ..periods import Calendar
 from ..totals.dated import summed
 from .history import write_history
@@ -43,6 +45,9 @@ def export(store: Store, folder: Path) -> list[str]:
         "finds.csv": _finds(state),
         "retired-locations.csv": _columns(_retired(snapshots, set(park.ids))),
         "retired-log.csv": _log(records[~in_use], state),
+        "posts.csv": _columns(
+            [_post(post) for post in park.terrain.land.posts] if park.terrain else []
+        ),
         "plans.csv": _columns(plans),
         "changes.csv": _columns(changes),
         "imports.csv": _columns(imports),
@@ -61,6 +66,11 @@ def export(store: Store, folder: Path) -> list[str]:
 def _columns(rows: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
     names = dict.fromkeys(name for row in rows for name in row)
     return {name: [row.get(name, "") for row in rows] for name in names}
+
+
+def _post(post: Station) -> dict[str, Any]:
+    row = asdict(post)
+    return {"post": row.pop("name")} | row
 
 
 def _table(locations: Locations) -> dict[str, list[Any]]:

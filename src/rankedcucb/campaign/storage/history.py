@@ -26,7 +26,7 @@ from .state import State
 from .store import FORMAT, Change, Store
 
 FOLDER, CONTENTS = "history", "contents.json"
-TEXTS = ("locations", "map", "sources", "import", "withdrawn")
+TEXTS = ("locations", "map", "sources", "import", "withdrawn", "terrain")
 CHUNK = 100_000  # rows
 
 
@@ -41,7 +41,7 @@ def write_history(store: Store, export: Path) -> None:
         plan = load_issued(store, number)
         drawn = plan.places and maps.setdefault(plan.places.to_bytes(), len(maps) + 1)
         plans.append({"period": plan.period, "made": plan.made, "places": drawn})
-        sheet = {"targets": plan.targets, "columns": plan.columns}
+        sheet = {"targets": plan.targets, "columns": plan.columns, "routes": plan.routes}
         (folder / f"plan-{len(plans)}.json").write_text(json.dumps(sheet))
     for data, number in maps.items():
         (folder / f"places-{number}.jsonl").write_bytes(data)
@@ -114,7 +114,7 @@ def _write_change(
     }
     del described["id"]
     for name in described["texts"]:
-        (folder / f"{position}-{name}.jsonl").write_bytes(store.part(name, change.id))
+        (folder / _file_of(position, name)).write_bytes(store.part(name, change.id))
     for name in (name for name in TABLES if change.id in store.with_part(name)):
         table = unpack(store.part(name, change.id))
         described["tables"][name] = table.dtype.descr
@@ -126,7 +126,7 @@ def _read_change(
     store: Store, described: dict[str, Any], folder: Path, position: int, ids: list[str]
 ) -> None:
     parts = {
-        name: (folder / f"{position}-{name}.jsonl").read_bytes()
+        name: (folder / _file_of(position, name)).read_bytes()
         for name in TEXTS
         if name in described["texts"]
     }
@@ -135,6 +135,10 @@ def _read_change(
         parts[name] = pack(_read_table(folder / f"{position}-{name}.csv", dtype, ids))
     change = Change(*(described[n] for n in ("kind", "summary", "settings", "totals", "made")))
     store.add(change, parts, described["new_ids"])
+
+
+def _file_of(position: int, part: str) -> str:
+    return f"{position}-{part}.{'npz' if part == 'terrain' else 'jsonl'}"
 
 
 def _write_table(path: Path, table: np.ndarray, ids: np.ndarray) -> None:

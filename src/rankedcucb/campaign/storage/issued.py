@@ -22,6 +22,8 @@ class Issued:
     """Every location; the targets first, best first."""
     places: Map | None
     """In the order of the sorted ids, so that plans for one park can share them."""
+    routes: list[dict[str, Any]] | None = None
+    """As `walks.Walk` has them. None for a campaign with no posts."""
     made: str = field(default_factory=now, compare=False)
 
     def places_of(self, rows: list[int]) -> Map:
@@ -60,7 +62,7 @@ def load_issued(store: Store, number: int) -> Issued:
     period, made, targets = store.db.execute(query, [number]).fetchone()
     sheet = json.loads(zlib.decompress(store.blob(f"plan/{number}")))
     places = sheet["places"] and Map.from_bytes(zlib.decompress(store.blob(sheet["places"])))
-    return Issued(period, json.loads(targets), sheet["columns"], places, made)
+    return Issued(period, json.loads(targets), sheet["columns"], places, sheet.get("routes"), made)
 
 
 def save_issued(store: Store, plan: Issued, number: int | None = None) -> None:
@@ -73,5 +75,5 @@ def save_issued(store: Store, plan: Issued, number: int | None = None) -> None:
         name = f"places/{sha256(drawn).hexdigest()[:32]}"
         if not store.db.execute("SELECT 1 FROM blobs WHERE name = ?", [name]).fetchone():
             store.put(name, zlib.compress(drawn, 1))
-    sheet = json.dumps({"columns": plan.columns, "places": name})
+    sheet = json.dumps({"columns": plan.columns, "places": name, "routes": plan.routes})
     store.put(f"plan/{number}", zlib.compress(sheet.encode(), 1))

@@ -105,4 +105,4 @@ def _plan(
             break
     effort, expected = ([targets.get(name, [0.0, 0.0])[k] for name in ids] for k in (0, 1))
     columns = {"location": ids, "effort": effort, **columns, "expected_finds": expected}
-    return Issued(period, targets, columns, places, made)
+    return Issued(period, targets, columns, places, made=made)

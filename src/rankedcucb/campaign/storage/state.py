@@ -11,6 +11,7 @@ import numpy as np
 from ...files.dates import day_of
 from ...files.locations import Locations
 from ...files.map import Map
+from ...files.terrain import Terrain
 from ...model.problem import Problem
 from ..park import Park
 from ..settings import Settings
@@ -25,7 +26,12 @@ def park_of(store: Store, change: int) -> Park:
     """The locations as a change that brought some left them."""
     drawn = store.part("map", change)
     locations = Locations.from_bytes(store.part("locations", change))
-    return Park(locations, Map.from_bytes(drawn) if drawn else None)
+    ground = store.part("terrain", change) if change in store.with_part("terrain") else b""
+    return Park(
+        locations,
+        Map.from_bytes(drawn) if drawn else None,
+        Terrain.from_bytes(ground) if ground else None,
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -117,7 +117,7 @@ class Store:
     def data_version(self) -> list[tuple[str, int]]:
         """Checksums of the locations, their shapes and the totals. Copies of a file share them."""
         return self.db.execute(
-            "SELECT name || change, crc32 FROM parts WHERE name IN ('locations', 'map') "
+            "SELECT name || change, crc32 FROM parts WHERE name IN ('locations', 'map', 'terrain') "
             "UNION ALL SELECT name, crc32 FROM blobs WHERE name GLOB 'totals/*'"
         ).fetchall()
 

@@ -157,10 +157,13 @@ class Travel:
             span = np.column_stack(park_days(fixes, self._ground.zone))
             has_time = fixes["days"] == 0
             points = self._points(source, fixes[has_time], as_held=True)
-            timed += self._lines(points, span[has_time])
+            timed += self._lines(points, span[has_time], np.zeros(len(points), int))
             if has_time.all():
                 continue
             fixes, span = fixes[~has_time], span[~has_time]
+            file = np.searchsorted(
+                self._imports[source].untimed_files, np.arange(len(fixes)), "right"
+            )
             points = self._points(source, fixes)
             points["max_gap"][fixes["drawn"]] = points["max_speed"] = np.inf
             points["t"] = np.arange(len(points)) * float(DAY)  # So slow that only length can tell.
@@ -168,7 +171,7 @@ class Travel:
             account.spikes += int((~kept).sum())
             parts.append(points[kept])
             spans.append(span[kept])
-            lines += self._lines(parts[-1], spans[-1])
+            lines += self._lines(parts[-1], spans[-1], file[kept])
 
         points, span = np.concatenate(parts, dtype=POINT), np.concatenate(spans)
         repeated = np.concatenate([np.r_[steps, True] for steps in repeated_steps(lines, timed)])
@@ -193,13 +196,14 @@ class Travel:
             cut(points, format1.counted_steps(fixes, when, self._marks))
         return points
 
-    def _lines(self, points: np.ndarray, span: np.ndarray) -> list[Line]:
+    def _lines(self, points: np.ndarray, span: np.ndarray, file: np.ndarray) -> list[Line]:
         edges, xy = bounds(points), np.c_[points["x"], points["y"]]
         return [
             Line(
                 xy[start:end],
                 span[start, 0],
                 span[end - 1, 1],
+                (int(points["source"][start]), int(file[start])),
                 self._rounding[points["source"][start]] * METRES_A_DEGREE,
             )
             for start, end in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True)

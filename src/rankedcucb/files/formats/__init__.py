@@ -22,6 +22,8 @@ class Format:
     reads: Literal["", "table", "points", "map", "raster"] = ""
     writes: Literal["", "table", "map", "targets", "waypoints"] = ""
     """Tables and maps hold every location. The others hold only those to visit."""
+    routes: bool = False
+    """It has `write_routes(path, walks)`; or it writes tables, and so a table of routes."""
 
     @property
     def module(self) -> Any:
@@ -29,19 +31,20 @@ class Format:
         return import_module(f".{self.name}", __name__)
 
 
-TEXT = Format("delimited", (".csv", ".tsv", ".txt"), "table", "table")
+TEXT = Format("delimited", (".csv", ".tsv", ".txt"), "table", "table", True)
 FORMATS = (
     TEXT,
-    Format("workbook", (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), "table", "table"),
-    Format("geojson", (".geojson", ".json"), "map", "map"),
-    Format("geopackage", (".gpkg",), "map", "map"),
+    Format("workbook", (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), "table", "table", True),
+    Format("geojson", (".geojson", ".json"), "map", "map", True),
+    Format("geopackage", (".gpkg",), "map", "map", True),
     Format("shapefile", (".shp",), "map"),
-    Format("zipped", (".zip", ".kmz"), "map"),
-    Format("kml", (".kml",), "map", "targets"),
+    Format("zipped", (".zip", ".kmz"), "map", routes=True),
+    Format("kml", (".kml",), "map", "targets", True),
     Format("raster", (".tif", ".tiff", ".asc", ".img", ".grd", ".bil", ".jp2"), "raster"),
-    Format("gpx", (".gpx",), "points", "waypoints"),
+    Format("gpx", (".gpx",), "points", "waypoints", True),
 )
 WRITTEN = {entry.suffixes[0]: entry for entry in FORMATS if entry.writes}
+FOR_ROUTES = {entry.suffixes[0]: entry for entry in FORMATS if entry.routes}
 
 LAYOUT = earthranger.LAYOUT + smart.LAYOUT + plain.LAYOUT
 """The column names of every system that exports tracks and events, surest first."""

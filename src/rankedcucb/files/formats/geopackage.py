@@ -1,15 +1,13 @@
 """GeoPackage."""
 
-import io
-import sqlite3
-from contextlib import closing, suppress
+import shutil
+import tempfile
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from ...errors import InputError, examples, needs_extra
 from ..map import Map
 from ..output import Columns, whole_file
+from ..walks import Walk
 from .signature import if_it_starts
 
 
@@ -18,43 +16,23 @@ def sources(path: Path, scratch: Path) -> list[Path]:
 
 
 def write(path: Path, columns: Columns, places: Map) -> None:
-    with needs_extra("gis", "Writing a GeoPackage"):
-        import pyogrio
-        import shapely
-        from pyogrio.errors import DataLayerError, DataSourceError
+    from .ogr import shapely
 
     shapes = shapely.from_geojson(places.shapes) if places.shapes else shapely.points(places.points)
-    fields = [
-        np.array(cells, object if isinstance(cells[0], str) else float)
-        for cells in columns.values()
-    ]
-    layer, content = "plan" if "effort" in columns else "cells", io.BytesIO()
-    with whole_file(path) as draft:
-        _refuse_other_layers(path, layer)
-        try:
-            pyogrio.raw.write(
-                content,
-                shapely.to_wkb(shapes),
-                fields,
-                list(columns),
-                driver="GPKG",
-                crs="EPSG:4326",
-                layer=layer,
-                promote_to_multi=bool(places.shapes),
-                geometry_type="MultiPolygon" if places.shapes else "Point",
-            )
-        except (DataSourceError, DataLayerError) as error:
-            raise InputError(f"{path} could not be written: {error}.", "out") from None
-        draft.write_bytes(content.getvalue())
+    _save(path, {"plan" if "effort" in columns else "cells": (columns, shapes)})
 
 
-def _refuse_other_layers(path: Path, layer: str) -> None:
-    """The whole file is replaced, and it may hold a park's other maps."""
-    if not path.is_file():
-        return
-    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path)) as db:
-        query = "SELECT table_name FROM gpkg_contents WHERE table_name NOT IN (?, 'layer_styles')"
-        if others := [name for (name,) in db.execute(query, [layer])]:
-            raise InputError(
-                f"{path} holds {examples(others)}, which would be lost. Choose another name.", "out"
-            )
+def write_routes(path: Path, walks: list[Walk]) -> None:
+    from .ogr import route_layers
+
+    _save(path, route_layers(walks))
+
+
+def _save(path: Path, layers: dict[str, tuple[Columns, Any]]) -> None:
+    from .ogr import write_layer
+
+    # It is made elsewhere, as GDAL misreads some folders' names.
+    with whole_file(path) as draft, tempfile.TemporaryDirectory() as scratch:
+        for name, (columns, shapes) in layers.items():
+            write_layer(Path(scratch, "map.gpkg"), "GPKG", name, columns, shapes)
+        shutil.copyfile(Path(scratch, "map.gpkg"), draft)

@@ -13,7 +13,12 @@ from ..map import Map
 from ..output import Columns
 from ..sheets import Sheet, check_size
 from ..table import NoRows, Table
+from ..walks import Walk, labelled_stops, stop_text
 from ..xml import leaf, save
+
+# What an older GPS holds.
+MOST_WAYPOINTS, MOST_TRACKS = 500, 20
+MOST_POINTS = 500  # in one track
 
 
 def table(path: Path, tracks: bool) -> Table:
@@ -56,17 +61,55 @@ def table(path: Path, tracks: bool) -> Table:
 
 def write(path: Path, columns: Columns, places: Map) -> None:
     """Names start with the target's `rank`, so they stay unique on units that show six letters."""
-    root = Element(
-        "gpx", version="1.1", creator="rankedcucb", xmlns="http://www.topografix.com/GPX/1/1"
-    )
+    root = _root()
     digits = max(3, len(str(max(columns["rank"], default=0))))
     for k, (name, (lon, lat)) in enumerate(zip(columns["location"], places.points, strict=True)):
-        point = SubElement(root, "wpt", lat=f"{lat:.7f}", lon=f"{(lon + 180) % 360 - 180:.7f}")
+        point = _point(root, "wpt", lon, lat)
         leaf(point, "name", f"{columns['rank'][k]:0{digits}}-{_short(name)}"[:10].rstrip("-"))
         for tag in ("cmt", "desc"):
             leaf(point, tag, f"{name}: effort {columns['effort'][k]:.12g}")
         leaf(point, "sym", "Flag, Blue")
     save(root, path)
+
+
+def write_routes(path: Path, walks: list[Walk]) -> None:
+    """A track for each patrol, or for each part of a long one, and its stops as waypoints."""
+    root = _root()
+    for walk in walks:
+        for label, stop in labelled_stops(walk):
+            point = _point(root, "wpt", stop["lon"], stop["lat"])
+            for tag, text in (("name", label), ("cmt", stop_text(stop)), ("desc", stop_text(stop))):
+                leaf(point, tag, text)
+            leaf(point, "sym", "Flag, Blue" if stop["search_km"] else "Campground")
+    for walk in walks:
+        starts = _track_starts(walk)
+        for k, start in enumerate(starts, 1):
+            track, part = SubElement(root, "trk"), f".{k}" if len(starts) > 1 else ""
+            leaf(track, "name", f"{walk.route:02}{part}-{slug(walk.post).upper()}"[:13].rstrip("-"))
+            leaf(track, "desc", f"{walk.post}: {walk.km:g} km, {walk.hours:g} hours")
+            segment = SubElement(track, "trkseg")
+            for lon, lat in walk.line[start : start + MOST_POINTS]:
+                _point(segment, "trkpt", lon, lat)
+    save(root, path)
+
+
+def fits(walks: list[Walk]) -> bool:
+    tracks = sum(len(_track_starts(walk)) for walk in walks)
+    return tracks <= MOST_TRACKS and sum(len(walk.stops) for walk in walks) <= MOST_WAYPOINTS
+
+
+def _track_starts(walk: Walk) -> range:
+    return range(0, len(walk.line) - 1, MOST_POINTS - 1)
+
+
+def _root() -> Element:
+    return Element(
+        "gpx", version="1.1", creator="rankedcucb", xmlns="http://www.topografix.com/GPX/1/1"
+    )
+
+
+def _point(parent: Element, tag: str, lon: float, lat: float) -> Element:
+    return SubElement(parent, tag, lat=f"{lat:.7f}", lon=f"{(lon + 180) % 360 - 180:.7f}")
 
 
 def _short(name: str) -> str:

@@ -14,6 +14,9 @@ class Atlas {
   // One ramp that darkens steadily, so it reads the same in grey and to colour-blind eyes.
   static RAMP = ["#f3e79b", "#a6d3a5", "#55a7b3", "#2a6aa5", "#172a63"];
   static NONE = "#ffffff";
+  static ROUTE = { color: "#c2410c", weight: 2.2 };
+  static TRAIL = { color: "#4a3b2a", weight: 1.4, dashArray: "5 4" };
+  static WATER = { color: "#2b7bba", weight: 2.2, fillColor: "#8fc4e8", fillOpacity: 1 };
 
   constructor(ground, choice, onPick = () => {}) {
     Object.assign(this, { ground, choice, onPick, picked: choice.first });
@@ -51,7 +54,15 @@ class Atlas {
       if (!ground.shapes) this.sizeDots(bounds);
     };
     fit();
+    this.spot = spot;
+    if (ground.land?.relief) {
+      const [west, south, east, north] = ground.land.bounds;
+      map.createPane("relief").style.zIndex = 300;
+      L.imageOverlay(ground.land.relief, [spot([west, south]), spot([east, north])], { pane: "relief", alt: "" }).addTo(map);
+    }
     this.marks.forEach((mark, i) => mark.on("click", () => this.pick(i)).addTo(map));
+    if (ground.land) this.drawLand(ground.land);
+    this.routes = L.layerGroup().addTo(map);
     this.ring = L.circleMarker(this.spots[0], { radius: 11, color: "#d55e00", fill: false, interactive: false }).addTo(map);
     if (ground.onEarth) L.control.scale({ imperial: false }).addTo(map);
     if (!ground.shapes) map.on("zoomend", () => this.sizeDots(bounds));
@@ -70,6 +81,28 @@ class Atlas {
     byId("layer").onchange = () => this.paint();
   }
 
+  drawLand({ barriers, trails, posts }) {
+    for (const [shapes, style] of [[barriers, Atlas.WATER], [trails, Atlas.TRAIL]]) {
+      if (shapes) L.geoJSON(JSON.parse(shapes), { style, coordsToLatLng: this.spot, interactive: false }).addTo(this.map);
+    }
+    for (const { name, at } of posts) {
+      const icon = L.divIcon({ className: "post", html: element("bdi", {}, name), iconSize: [11, 11] });
+      L.marker(this.spot(at), { icon, interactive: false, keyboard: false }).addTo(this.map);
+    }
+  }
+
+  drawRoutes() {
+    this.routes.clearLayers();
+    const lines = this.choice.routes.map(({ line }) => line.map(this.spot));
+    for (const style of [{ color: "#fff", weight: 4.5, opacity: 0.8 }, Atlas.ROUTE]) {
+      L.polyline(lines, { ...style, interactive: false }).addTo(this.routes);
+    }
+    for (const { lon, lat, search_km } of this.choice.routes.flatMap(({ stops }) => stops)) {
+      const look = { radius: 3.5, weight: 1.5, color: Atlas.ROUTE.color, fillColor: search_km ? "#fff" : "#000", fillOpacity: 1 };
+      L.circleMarker(this.spot([lon, lat]), { ...look, interactive: false }).addTo(this.routes);
+    }
+  }
+
   sizeDots(bounds) {
     const size = this.map.project(bounds.getNorthEast()).subtract(this.map.project(bounds.getSouthWest()));
     const room = Math.sqrt(Math.abs(size.x * size.y) / this.marks.length) || 20;
@@ -79,7 +112,10 @@ class Atlas {
 
   update(choice) {
     this.choice = choice;
-    if (this.map) this.paint();
+    if (this.map) {
+      this.paint();
+      this.drawRoutes();
+    }
     this.pick(this.picked);
   }
 
@@ -91,9 +127,9 @@ class Atlas {
       : { legend: `Planned effort${ground.unit && ` (${ground.unit})`}`, values: choice.effort };
     const classes = Atlas.classes(values, index === 0);
     const closed = new Set(choice.closed);
-    const thin = this.marks.length > 2500 ? 0.15 : 0.6;
+    const thin = this.marks.length > 2500 ? 0.15 : ground.land ? 0.3 : 0.6;
     this.marks.forEach((mark, i) => mark.setStyle({
-      fillOpacity: 1,
+      fillOpacity: !ground.land ? 1 : values[i] > 0 ? (index ? 0.7 : 0.42) : 0.22,
       fillColor: values[i] > 0 ? classes.find(({ high }) => values[i] <= high).colour : Atlas.NONE,
       color: closed.has(i) ? "#000" : "#7b8794",
       weight: closed.has(i) ? 2 : thin,
@@ -106,6 +142,12 @@ class Atlas {
       ...classes.map(({ low, high, colour }) =>
         key(`background: ${colour}`, low === high ? figure(low) : `${figure(low)} to ${figure(high)}`)),
       ...(closed.size ? [key("border: 2px dotted #000", "closed")] : []),
+      ...[
+        [choice.routes.length, `border: 0; border-top: 3px solid ${Atlas.ROUTE.color}; height: 6px`, "route"],
+        [choice.routes.length, `border: 2px solid ${Atlas.ROUTE.color}; border-radius: 50%`, "stop to search"],
+        [ground.land?.trails, `border: 0; border-top: 2px dashed ${Atlas.TRAIL.color}; height: 6px`, "trail"],
+        [ground.land?.barriers, `background: ${Atlas.WATER.fillColor}`, "barrier"],
+      ].filter(([shown]) => shown).map(([, style, label]) => key(style, label)),
     );
   }
 
@@ -132,6 +174,7 @@ class Atlas {
         "Expected finds": figure(choice.expected[i]),
         "90% interval": `${figure(choice.low[i])} to ${figure(choice.high[i])}`,
       }),
+      ...(choice.remarks[i] && { "Lately": choice.remarks[i] }),
       "Weight": choice.weight[i].toFixed(2),
       "Past effort": `${ground.pastEffort[i].toLocaleString("en")} ${ground.unit}`,
       "Past finds": ground.pastFinds[i].toLocaleString("en"),

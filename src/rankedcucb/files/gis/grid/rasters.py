@@ -24,7 +24,7 @@ HUGE = 1e30  # Past this, a value stands for no data.
 
 def from_raster(source: Source, areas: Areas, crs: str | None) -> list[Summary]:
     with rasters.opened(source.path) as raster:
-        system, bands = _system(source, raster, crs), _bands(source, raster)
+        system, bands = system_of(source.path.name, raster, crs), _bands(source, raster)
         by_alpha = any(flag.name == "alpha" for flag in raster.mask_flag_enums[0])
         masked = not by_alpha or _has_alpha(raster)
         reads = [partial(_window, raster, band, masked) for band in bands.values()]
@@ -41,8 +41,7 @@ def from_raster(source: Source, areas: Areas, crs: str | None) -> list[Summary]:
     ]
 
 
-def _system(source: Source, raster: Any, given: str | None) -> CRS:
-    file = source.path.name
+def system_of(file: str, raster: Any, given: str | None) -> CRS:
     if raster.transform.is_identity or raster.transform.is_degenerate:
         raise InputError(f"{file} does not say where it lies. Georeference it in a GIS.", "layer")
     own = CRS.from_wkt(raster.crs.to_wkt()) if raster.crs else None

@@ -1,6 +1,7 @@
 """Columns from polygons, lines and points."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -49,7 +50,7 @@ def from_vectors(
     source: Source, areas: Areas, crs: str | None, dialect: Dialect
 ) -> tuple[list[Summary], list[str]]:
     """The columns, which are none if the layer misses the park; and notes."""
-    layer, field = _read(source, crs, dialect)
+    layer, field = read_source(source, crs, dialect)
     name = source.name or (source.part.rpartition(":")[2] or source.path.stem)
     sorts = np.where(shapely.is_empty(layer.shapes), -1, shapely.get_dimensions(layer.shapes))
     sort, notes = int(sorts.max()), []
@@ -76,13 +77,15 @@ def from_vectors(
     return _from_lines_or_points(name, drawn, areas, sort), notes
 
 
-def _read(source: Source, crs: str | None, dialect: Dialect) -> tuple[Layer, str]:
+def read_source(
+    source: Source, crs: str | None, dialect: Dialect, expect: Sequence[str] = ()
+) -> tuple[Layer, str]:
     """The layer, and the field that is named, if one is."""
     from ..gdal import layer_names
 
     field = source.part
     if format_of(source.path).reads != "map":
-        layer = _listed_points(source, crs, dialect)
+        layer = _listed_points(source, crs, dialect, expect)
     else:
         first, _, rest = field.partition(":")
         names = layer_names(source.path) if field else []
@@ -94,13 +97,15 @@ def _read(source: Source, crs: str | None, dialect: Dialect) -> tuple[Layer, str
     return layer, field and layer.table.find(field, "layer")
 
 
-def _listed_points(source: Source, crs: str | None, dialect: Dialect) -> Layer:
+def _listed_points(
+    source: Source, crs: str | None, dialect: Dialect, expect: Sequence[str]
+) -> Layer:
     """From a table with positions, or the waypoints of a GPS."""
     kind = format_of(source.path)
     if kind.reads == "points":
         table = kind.module.table(source.path, tracks=False)
     else:
-        table = Table.read(source.path, (*XS, *YS, *WKT, source.part), dialect)
+        table = Table.read(source.path, (*XS, *YS, *WKT, source.part, *expect), dialect)
     place = table.matching(XS)[:1] + table.matching(YS)[:1]
     if len(place) < 2 and not (place := table.matching(WKT)[:1]):
         raise InputError(

@@ -1,0 +1,71 @@
+"""What only a planner can tell a manager: what no post can reach, and what more patrols would
+add."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...errors import figure
+from ...files.terrain import Terrain
+from ...model.problem import Problem
+from ...routes import advice
+from ...routes.route import Routes
+
+
+@dataclass(frozen=True)
+class Site:
+    location: str
+    lon: float
+    lat: float
+    gain: float
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """Gains are in expected finds, each times its location's weight, with other patrols
+    unchanged."""
+
+    problem: Problem
+    terrain: Terrain
+    routes: Routes
+    values: np.ndarray
+    ranges: np.ndarray
+    """(locations, groups): each group's density, whatever threatens it."""
+
+    @cached_property
+    def out_of_reach(self) -> dict[str, float]:
+        """The share of each group's range that no patrol can get to."""
+        beyond = ~self.routes.router.network.reachable
+        shares = beyond @ self.ranges / self.ranges.sum(axis=0)
+        return dict(zip(self.problem.groups, shares.tolist(), strict=True))
+
+    @cached_property
+    def one_more(self) -> dict[str, float]:
+        """What one more patrol would add, at each post."""
+        names = [post.name for post in self.terrain.land.posts]
+        return dict(zip(names, advice.one_more(self.routes, self.values), strict=True))
+
+    @cached_property
+    def new_posts(self) -> list[Site]:
+        """The best few sites for a post or a camp, with the usual post's patrols and hours."""
+        sites = []
+        for point, gain in advice.new_posts(self.routes, self.values):
+            (lon, lat), place = self.terrain.points[point].tolist(), self.terrain.places[point]
+            sites.append(Site(str(self.problem.locations[place]), lon, lat, gain))
+        return sites
+
+    @property
+    def reach_in_words(self) -> str:
+        if not any(self.out_of_reach.values()):
+            return "The posts can reach every location."
+        shares = ", ".join(f"{name} {share:.0%}" for name, share in self.out_of_reach.items())
+        return f"No post can reach this much of each group's range: {shares}."
+
+    @property
+    def sites_in_words(self) -> list[str]:
+        return [
+            f"A post or camp in {site.location}, at {site.lon:.4f}, {site.lat:.4f}, would add "
+            f"{figure(site.gain)}."
+            for site in self.new_posts
+        ]

@@ -1,0 +1,138 @@
+"""Reading posts, elevation, barriers and trails."""
+
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from ....errors import InputError
+from ...column import distinct
+from ...dialect import Dialect
+from ...formats import format_of
+from ...formats import raster as rasters
+from ...ids import clean_id
+from ...locations import LATITUDES, LONGITUDES
+from ...numbers import read_numbers
+from ...sources import Source
+from ...terrain import Station
+from ..crs import WGS84, reprojected
+from ..grid.areas import Areas
+from ..grid.column import NO_DATA
+from ..grid.rasters import system_of
+from ..grid.vectors import read_source
+from ..shapes import valid_polygons
+
+MARGIN = 15_000  # metres around the park, within which maps are kept
+MOST_POSTS, MOST_DAYS = 500, 30
+NAMES = ("post", "name", "station", "id")
+FINEST, MOST_HEIGHTS = 0.0005, 4_000_000  # degrees between the heights that are kept; and how many
+HIGHEST = 9_000  # metres
+
+
+def read_posts(source: Source, crs: str | None, dialect: Dialect) -> list[Station]:
+    layer, _ = read_source(
+        source, crs, dialect, (*NAMES, *LONGITUDES, *LATITUDES, "patrols", "hours")
+    )
+    table = layer.table
+    wanted = {
+        "post": NAMES,
+        "patrols": ("patrols",),
+        "hours": ("hours", "hours a day", "hours per day"),
+    }
+    found = {name: table.matching(usual)[:1] for name, usual in wanted.items()}
+    if missing := [name for name, columns in found.items() if not columns]:
+        raise InputError(
+            f'{table.file} has no column "{missing[0]}". Posts need post, lon, lat, patrols and '
+            f"hours, and may have days. {table.listing()}",
+            "posts",
+        )
+    name, patrols, hours, *days = table.load(
+        [c[0] for c in found.values()] + table.matching(["days"])[:1]
+    ).values()
+    if len(name) > MOST_POSTS:
+        raise InputError(
+            f"{table.file} has {len(name):,} posts. The limit is {MOST_POSTS}.", "posts"
+        )
+    name.refuse(name.cells == "", "is empty. Give each post a name.")
+    name.refuse(
+        distinct(name.cells)[1] != np.arange(len(name)), "is there twice. Give each post one row."
+    )
+    name.refuse(
+        shapely.get_num_coordinates(layer.shapes) != 1, "has no one point for its position."
+    )
+    counts = read_numbers(patrols, "Enter how many patrols it sends out in a period.")
+    patrols.refuse(counts % 1 > 0, "is not a whole number.")
+    lengths = read_numbers(hours, "Enter the hours that a patrol walks in a day.")
+    hours.refuse(
+        (lengths <= 0) | (lengths > 24),
+        "is not the hours of one day. For longer patrols, give days.",
+    )
+    spans = np.ones(len(name))
+    if days:
+        spans = np.nan_to_num(
+            read_numbers(days[0], "Enter the days of a patrol.", blank=True), nan=1
+        )
+        days[0].refuse(
+            (spans % 1 > 0) | (spans < 1) | (spans > MOST_DAYS),
+            f"is not a whole number from 1 to {MOST_DAYS}.",
+        )
+    rows = zip(
+        name.cells.tolist(),
+        shapely.get_coordinates(layer.shapes).tolist(),
+        counts,
+        lengths,
+        spans,
+        strict=True,
+    )
+    return [
+        Station(clean_id(n), lon, lat, int(p), float(h), int(d)) for n, (lon, lat), p, h, d in rows
+    ]
+
+
+def read_shapes(
+    sources: list[Source], areas: Areas, option: str, crs: str | None, dialect: Dialect
+) -> str:
+    """The lines of some maps, and for barriers their polygons too, as one GeoJSON collection."""
+    kept = []
+    for source in sources:
+        shapes = areas.nearby(read_source(source, crs, dialect)[0].shapes, MARGIN)
+        shapes = shapely.get_parts(shapely.get_parts(shapes))
+        sort = np.where(shapely.is_empty(shapes), -1, shapely.get_dimensions(shapes))
+        found = [
+            *shapes[sort == 1],
+            *(valid_polygons(shapes[sort == 2]) if option == "barriers" else ()),
+        ]
+        if not found:
+            what = "lines or polygons" if option == "barriers" else "lines"
+            raise InputError(f"{source.path.name} has no {what} in or near the park.", option)
+        kept += found
+    drawn = reprojected(shapely.simplify(shapely.geometrycollections(kept), 2), areas.plane, WGS84)
+    return shapely.to_geojson(shapely.transform(drawn, lambda xy: xy.round(6)))
+
+
+def read_heights(path: Path, areas: Areas, crs: str | None) -> tuple[np.ndarray, list[float]]:
+    """Metres on a grid of degrees around the park, NaN where unknown; and that grid's bounds."""
+    if format_of(path).reads != "raster":
+        raise InputError(f"{path.name} is not a raster, such as a GeoTIFF of heights.", "elevation")
+    west, south, east, north = shapely.total_bounds(areas.degrees)
+    room = min(MARGIN / 111_000, 0.02 + (north - south) / 4)
+    west, south, east, north = west - room, south - room, east + room, north + room
+    size = max(FINEST, np.sqrt((east - west) * (north - south) / MOST_HEIGHTS))
+    heights = np.full((int((north - south) / size), int((east - west) / size)), np.nan, np.float32)
+    with rasters.opened(path) as raster:
+        import rasterio
+        from rasterio.warp import Resampling, reproject
+
+        nodata = (
+            raster.nodata if raster.nodata is not None else NO_DATA[raster.dtypes[0] == "int16"]
+        )
+        reproject(
+            rasterio.band(raster, 1), heights, src_crs=system_of(path.name, raster, crs).to_wkt(),
+            src_nodata=None if raster.dtypes[0].startswith("u") and nodata < 0 else nodata,
+            dst_crs="EPSG:4326", dst_nodata=np.nan, resampling=Resampling.bilinear,
+            dst_transform=rasterio.Affine(size, 0, west, 0, -size, north),
+        )  # fmt: skip
+        heights = heights * np.float32(raster.scales[0]) + np.float32(raster.offsets[0])
+    heights[~(np.abs(heights) < HIGHEST)] = np.nan
+    rows, columns = heights.shape
+    return heights.round(), [west, north - rows * size, west + columns * size, north]

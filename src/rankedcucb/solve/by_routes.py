@@ -1,0 +1,105 @@
+"""Plans that are patrols from posts. Required visits, roaming and promises all become values."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..errors import InputError, examples, plural
+from ..model.problem import Problem
+from ..model.rule import ROUNDING, Least
+from ..model.score import between_levels
+from ..routes.network import network_of
+from ..routes.route import Routes
+from ..routes.router import Router
+from .limits import Promise
+from .roam import HEAD_START, Lot
+from .solver import Solution, clash
+
+AGAIN = 0.2  # of the usual work, for a solve that starts from an earlier one
+TRIES = 9  # of prices for the promises
+FORCE = 20  # times all that a patrol could gain, which a required step is worth
+
+
+class RouteSolver:
+    def __init__(
+        self, problem: Problem, expect: Callable[[], np.ndarray], lot: Lot | None, seed: int
+    ) -> None:
+        self._problem, self._expect, self._seed = problem, expect, seed
+        self._network = network_of(problem)
+        self._first: Solution | None = None
+        reachable = self._network.reachable
+        self._refuse(
+            (problem.rules.low > 0) & ~reachable, "no patrol can get there and back in its time"
+        )
+        self._urgency = np.zeros(len(problem))
+        """In patrols' worth."""
+        self._patrols = sum(post.patrols for post in problem.posts)
+        if lot is not None:
+            order, luck = lot.draw()
+            drawn = order[(reachable & (problem.rules.high > 0))[order]][
+                : int(problem.roam * self._patrols + luck)
+            ]
+            self._urgency[drawn] = 0.5 + lot.unvisited[drawn] / HEAD_START
+        self.drawn = self._urgency > 0
+
+    def solve(
+        self, values: np.ndarray, promises: list[Promise], starts: list[Solution]
+    ) -> Solution:
+        best = self._routed(values, self._first)
+        self._first = self._first or best
+        if self._shortfalls(best, promises).any():
+            best = self._kept(values, promises, [best, *starts])
+        short = Least(self._problem.rules.low * self._problem.step).broken(best.effort)
+        self._refuse(short, "no routes were found that give them all their required effort")
+        return best
+
+    def _routed(self, values: np.ndarray, start: Solution | None) -> Solution:
+        low, levels = self._problem.rules.low[:, None], self._problem.rules.steps
+        patrol = self._patrol_worth(values)
+        values = values + patrol * (
+            FORCE * np.minimum(levels, low) + self._urgency[:, None] * (levels > 0)
+        )
+        router = Router.of(self._network, values, self._seed)
+        earlier = start and start.routes
+        routes = Routes(
+            router, router.solve() if earlier is None else router.solve(earlier.patrols, AGAIN)
+        )
+        return Solution(routes.effort / self._problem.step, routes.effort, routes=routes)
+
+    def _patrol_worth(self, values: np.ndarray) -> float:
+        """Roughly: the best steps within reach, as many as the patrols can walk, shared out."""
+        gains = np.abs(np.diff(values[self._network.reachable])).ravel()
+        steps = int(self._problem.budget / self._problem.step) + 1
+        return float(np.sort(gains)[-steps:].sum() / max(self._patrols, 1)) or 1.0
+
+    def _kept(self, values: np.ndarray, promises: list[Promise], tried: list[Solution]) -> Solution:
+        """Pay for each promise that falls short, until it does not; then see if less will do."""
+        paid = np.array([promise.weights[:, None] * self._expect() for promise in promises])
+        usual = self._patrol_worth(values) / np.array([self._patrol_worth(part) for part in paid])
+        prices, (low, high) = np.zeros(len(promises)), np.array([[0.0], [np.inf]]) + 0 * usual
+        last = tried[0]
+        for _ in range(TRIES):
+            short = self._shortfalls(last, promises) > 0
+            low, high = np.where(short, prices, low), np.where(short, high, prices)
+            high[high <= low] = np.where(short, np.inf, low)[high <= low]
+            prices = np.where(np.isinf(high), np.maximum(4 * low, usual / 4), (low + high) / 2)
+            tried.append(last := self._routed(values + np.tensordot(prices, paid, 1), last))
+        if not (keeping := [plan for plan in tried if not self._shortfalls(plan, promises).any()]):
+            raise clash(promises, proven=False)
+        return max(keeping, key=lambda plan: between_levels(values, self._counted(plan)).sum())
+
+    def _shortfalls(self, plan: Solution, promises: list[Promise]) -> np.ndarray:
+        rewards = between_levels(self._expect(), self._counted(plan)) if promises else None
+        return np.array([max(p.least * (1 - ROUNDING) - p.weights @ rewards, 0) for p in promises])
+
+    def _counted(self, plan: Solution) -> np.ndarray:
+        return np.minimum(plan.levels, self._problem.rules.high)
+
+    def _refuse(self, wrong: np.ndarray, why: str) -> None:
+        if wrong.any():
+            names = examples(self._problem.locations[i] for i in np.flatnonzero(wrong).tolist())
+            raise InputError(
+                f"A visit is required at {plural(wrong.sum(), 'location')}, but {why}: {names}. "
+                "Give the posts more hours, days or patrols, or lift the requirement.",
+                "require",
+            )

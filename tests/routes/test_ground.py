@@ -1,0 +1,174 @@
+"""From maps to lines that can be walked."""
+
+import json
+
+import numpy as np
+import pytest
+import rasterio
+import shapely
+from pyproj import Geod
+
+import rankedcucb as rc
+
+EARTH = Geod(ellps="WGS84")
+HEADER = "post,lon,lat,patrols,hours\n"
+
+
+def as_tracks(walks, kmh):
+    """A fix every 25 metres or less; each route on a day of its own."""
+    rows = ["track,time,lon,lat"]
+    for walk in walks:
+        lon, lat = shapely.get_coordinates(shapely.LineString(walk.line).segmentize(0.0002)).T
+        seconds = np.r_[0, np.cumsum(EARTH.line_lengths(lon, lat))] * 3.6 / kmh
+        times = np.datetime64(f"2026-03-{walk.route:02}T06:00:00") + seconds.astype(int)
+        rows += [
+            f"{walk.route},{t},{x:.6f},{y:.6f}" for t, x, y in zip(times, lon, lat, strict=True)
+        ]
+    return "\n".join(rows)
+
+
+def test_no_move_enters_a_barrier_but_by_the_trail(hills, shapes):
+    terrain = hills.state().park.terrain
+    lines = shapely.union_all([shapely.LineString(terrain.line(m)) for m in range(len(terrain.km))])
+    assert not lines.intersects(shapes["lake"])
+    bridge, crossings = shapes["river"] & shapes["trails"], lines & shapes["river"]
+    assert not crossings.is_empty and bridge.buffer(0.003).contains(crossings)
+
+
+def test_without_the_trail_no_patrol_crosses_the_river(create, shapes):
+    plan = create(trails=None).plan()
+    assert not any(shapely.LineString(w.line).intersects(shapes["river"]) for w in plan.routes)
+
+
+def test_routes_recorded_as_tracks_give_the_planned_effort_less_the_searches(hills, write):
+    plan = hills.plan("2026-03")
+    travel = dict(zip(plan.locations, plan.effort, strict=True))
+    for walk in plan.routes:
+        assert EARTH.line_length(*np.array(walk.line).T) / 1000 == pytest.approx(walk.km, abs=0.02)
+        for stop in walk.stops:
+            travel[stop["location"]] -= stop["search_km"]
+    hills.record_tracks(write("walked.csv", as_tracks(plan.routes, kmh=3)), no_finds=True)
+    assert hills.state().history[1][0] == pytest.approx([*travel.values()], abs=0.06)
+
+
+def test_patrols_keep_their_hours_and_camp_where_a_day_ends(hills):
+    walks = hills.plan().routes
+    assert [walk.post for walk in walks] == ["West"] * 3 + ["Lake Camp"] * 2
+    for walk in walks:
+        camps = [stop for stop in walk.stops if not stop["search_km"]]
+        hours, days = (7, 1) if walk.post == "West" else (12, 2)
+        assert 0.85 * hours < walk.hours <= hours and walk.days == days == len(camps) + 1
+        assert walk.line[0] == walk.line[-1] and walk.climb_m > 50
+        for camp in camps:
+            assert (
+                shapely.LineString(walk.line).distance(shapely.Point(camp["lon"], camp["lat"]))
+                < 1e-5
+            )
+
+
+def test_speed_follows_tobler_on_an_even_slope(create, tmp_path):
+    north = np.linspace(36.8, 36.4, 401)[:, None] + np.zeros(401)
+    frame = rasterio.Affine(0.001, 0, -84.5, 0, -0.001, 36.8005)
+    with rasterio.open(
+        tmp_path / "r.tif", "w", "GTiff", 401, 401, 1, 4326, frame, "float32"
+    ) as file:
+        file.write((north - 36.4) * 111_000 * 0.1, 1)
+    terrain = create(elevation=tmp_path / "r.tif", barriers=None, trails=None).state().park.terrain
+    east, up = (terrain.points[terrain.ends[:, 1]] - terrain.points[terrain.ends[:, 0]]).T
+    kmh, due_north = 60 * terrain.km / terrain.minutes, np.abs(east) < 0.0005
+    # 3 km/h on the level is 3 · e^0.175 at the function's peak.
+    for chosen, slope in ((due_north & (up > 0), 0.1), (due_north & (up < 0), -0.1)):
+        expected = 3 * np.exp(0.175 - 3.5 * abs(slope + 0.05))
+        assert np.median(kmh[chosen]) == pytest.approx(expected, rel=0.02)
+
+
+def test_pace_comes_from_enough_tracks_unless_it_is_set(create, write):
+    level = create(elevation=None, trails=None)
+    assert "3 km/h on level ground off trails, until there are tracks" in level.plan().notes[0]
+    level.record_tracks(write("t.csv", as_tracks(level.plan().routes, kmh=2)), no_finds=True)
+    assert "Routes assume 2 km/h" in level.plan().notes[0]
+    assert "Routes assume 3 km/h" in level.plan("2026-03").notes[0]
+    slow, quick = (level.plan(pace=pace).effort.sum() for pace in (2, 4))
+    assert quick / slow == pytest.approx(2, rel=0.05)
+
+
+def test_no_line_enters_a_closed_place(hills):
+    free, park = hills.plan(), hills.state().park
+    homes = park.terrain.places[park.terrain.homes]
+    closed = [i for i in free.targets if i not in homes][:5]
+    plan = hills.plan(closed=[free.locations[i] for i in closed])
+    shut = shapely.union_all([shapely.from_geojson(park.map.shapes[i]) for i in closed])
+    assert not plan.effort[closed].any() and len(plan.routes) == 5
+    assert not any(shut.buffer(-1e-5).intersects(shapely.LineString(w.line)) for w in plan.routes)
+
+
+def test_plain_points_will_do(create, write):
+    points = np.random.default_rng(0).uniform([-84.31, 36.55], [-84.22, 36.61], (40, 2))
+    rows = "".join(f"p{k},{lon:.5f},{lat:.5f},1\n" for k, (lon, lat) in enumerate(points))
+    plan = create(write("points.csv", "id,lon,lat,tiger\n" + rows)).plan()
+    walked = sum(walk.km + walk.search_km for walk in plan.routes)
+    assert len(plan.routes) == 5 and plan.effort.sum() == pytest.approx(walked, abs=0.1)
+
+
+def test_advice_on_reach_and_on_more_patrols(create, write):
+    plan = create(posts=write("p.csv", HEADER + "West,-84.30,36.58,2,4"), trails=None).plan()
+    tigers, beyond = plan.problem.density[:, 0], plan.reasons == "out of reach"
+    east = np.array(plan.state.park.map.points)[:, 0] > -84.25
+    assert beyond[east].all() and not plan.effort[beyond].any()
+    assert plan.advice.out_of_reach["tiger"] == pytest.approx(tigers[beyond].sum() / tigers.sum())
+    assert 0 < plan.advice.one_more["West"] < plan.score.objective
+    assert plan.advice.new_posts[0].gain > 2 * plan.advice.one_more["West"] * 0.9
+
+
+def test_the_ground_outlasts_its_files_and_new_cells(hills, maps, tmp_path):
+    hills.plan(routes=tmp_path / "a.geojson")
+    hills.export(tmp_path / "out")
+    copy = rc.Campaign.restore(tmp_path / "out", tmp_path / "copy.campaign")
+    assert (
+        copy.issued().routes == hills.issued().routes and copy.plan().routes == hills.plan().routes
+    )
+    rc.make_grid(maps / "boundary.geojson", tmp_path / "c.gpkg", "2km", [maps / "tiger.tif"])
+    hills.set(tmp_path / "c.gpkg")
+    assert len(hills.plan().routes) == 5
+    hills.set(posts="none", budget=10)
+    assert not hills.plan().routes
+    hills.undo()
+    assert len(hills.plan().routes) == 5
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("A,-84.238,36.59,2,7", '"A", at -84.238, 36.59, is in a barrier'),
+        ("A,36.58,-84.28,2,7", "Are its longitude and latitude right"),
+        ("A,-84.28,36.58,2,0.1", "can reach no other location and get back"),
+        ("A,-84.28,36.58,2,30", "is not the hours of one day"),
+        ("A,-84.28,36.58,1.5,7", "is not a whole number"),
+        ("A,-84.28,36.58,20000,7", "The limit is 10,000"),
+        ("A,-84.28,36.58,2,7\nA,-84.29,36.58,2,7", "is there twice"),
+    ],
+)
+def test_bad_posts_are_refused(create, write, row, message):
+    with pytest.raises(rc.InputError, match=message):
+        create(posts=write("p.csv", HEADER + row))
+
+
+def test_elevation_that_misses_the_park_is_refused(hills, tmp_path):
+    frame = rasterio.Affine(0.1, 0, 30, 0, -0.1, 1)
+    with rasterio.open(tmp_path / "far.tif", "w", "GTiff", 9, 9, 1, 4326, frame, "int16") as file:
+        file.write(np.ones((9, 9), "int16"), 1)
+    with pytest.raises(rc.InputError, match="misses the park"):
+        hills.set(elevation=tmp_path / "far.tif")
+
+
+def test_a_map_of_points_will_do_for_posts(create, write):
+    post = {"name": "Gate", "patrols": 1, "hours": 5}
+    point = {"type": "Point", "coordinates": [-84.28, 36.58]}
+    feature = json.dumps({"type": "Feature", "properties": post, "geometry": point})
+    assert [w.post for w in create(posts=write("p.geojson", feature)).plan().routes] == ["Gate"]
+
+
+@pytest.mark.parametrize("rule", ["budget", "cost", "access_cost", "max_sites"])
+def test_rules_that_posts_replace_are_refused(hills, rule):
+    with pytest.raises(rc.InputError, match="their patrols and hours take its place"):
+        hills.set(**{rule: 5})
