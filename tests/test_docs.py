@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from rankedcucb.campaign.example import write_example
+from rankedcucb.campaign.example_park import write_park
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -22,6 +23,8 @@ def test_examples(page, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with write_example(Path("demo")):
         names = {}
+    if "demo/park" in page.read_text("utf-8"):
+        write_park(Path("demo/park"))
     for language, text in examples(page):
         if language == "python":
             exec(text, names)

@@ -247,3 +247,10 @@ def test_tracks_count_again_once_the_log_that_overruled_them_is_replaced(park, r
     for when in ("2025-03", "2025-03-20"):
         park.record(write("log.csv", f"date,id,km,found\n{when},W0,5,0"), replace=True)
     assert park.status()["total_effort"] == about(5.9)
+
+
+@pytest.mark.parametrize("metres", range(500, 600, 20))
+def test_a_walk_straight_out_and_back_is_no_rest(record, metres):
+    out = walk(metres, every=20, kmh=1.8)
+    back = np.c_[out[-1, 0] + out[1:, 0], out[-2::-1, 1:]]
+    assert record(lines(np.r_[out, back])) == about(2 * metres / 1000, 0.035)

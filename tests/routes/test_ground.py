@@ -48,7 +48,10 @@ def test_routes_recorded_as_tracks_give_the_planned_effort_less_the_searches(hil
         for stop in walk.stops:
             travel[stop["location"]] -= stop["search_km"]
     hills.record_tracks(write("walked.csv", as_tracks(plan.routes, kmh=3)), no_finds=True)
-    assert hills.state().history[1][0] == pytest.approx([*travel.values()], abs=0.06)
+    # Taking out a GPS's jitter rounds off each about-turn.
+    recorded, planned = hills.state().history[1][0], np.array([*travel.values()])
+    assert recorded == pytest.approx(planned, abs=0.12)
+    assert recorded.sum() == pytest.approx(planned.sum(), rel=0.01)
 
 
 def test_patrols_keep_their_hours_and_camp_where_a_day_ends(hills):
@@ -64,6 +67,13 @@ def test_patrols_keep_their_hours_and_camp_where_a_day_ends(hills):
                 shapely.LineString(walk.line).distance(shapely.Point(camp["lon"], camp["lat"]))
                 < 1e-5
             )
+
+
+def test_no_patrol_paces_up_and_down(hills):
+    routes = hills.plan(max_effort=30).solution.routes
+    for route in routes:
+        travelled = route.moves[route.moves < len(hills.state().park.terrain.km)]
+        assert len(set(travelled)) == len(travelled) > 5
 
 
 def test_speed_follows_tobler_on_an_even_slope(create, tmp_path):

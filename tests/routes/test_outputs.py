@@ -33,7 +33,7 @@ def test_the_table_adds_up_to_the_plan(hills, tmp_path):
 
 def test_each_post_gets_gpx_files_that_an_old_handheld_holds(create, write, tmp_path):
     posts = "post,lon,lat,patrols,hours\nWest,-84.28,36.58,23,6\n东站,-84.228,36.585,1,4"
-    campaign = create(posts=write("p.csv", posts), max_effort=30)
+    campaign = create(posts=write("p.csv", posts), max_effort=30, elevation=None, trails=None)
     plan = campaign.plan(routes=tmp_path / "gps" / "r.gpx")
     files = sorted((tmp_path / "gps").iterdir())
     assert [file.name for file in files] == ["r-west.1.gpx", "r-west.2.gpx", "r-东站.gpx"]

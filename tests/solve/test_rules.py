@@ -140,7 +140,7 @@ def test_roaming_takes_its_share_and_soon_covers_every_open_location():
 @pytest.mark.parametrize("rule", [{"budget": 4}, {"budget": 40, "max_sites": 4}])
 def test_a_share_too_small_for_one_visit_still_roams_now_and_then(rule):
     policy = rc.EvenSpread(rc.Problem(np.ones((30, 1)), roam=0.1, **rule), seed=0)
-    drawn = [np.count_nonzero(policy.planner(draw).rules.low) for draw in range(500)]
+    drawn = [np.count_nonzero(policy.planner(draw).solver.drawn) for draw in range(500)]
     assert np.mean(drawn) == pytest.approx(0.4, abs=0.07)
 
 

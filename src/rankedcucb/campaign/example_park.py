@@ -63,10 +63,8 @@ def write_park(folder: Path) -> None:
         folder / "posts.csv", posts | {"patrols": [PATROLS] * len(lon), "hours": [7] * len(lon)}
     )
     threats = {
-        "Snare": _snares(0.35 * np.exp(0.8 * _patches(rng, 2) - 0.15 * to_water), 0.6, 0.8, rng),
-        "Logging": _snares(
-            0.16 * np.exp(0.9 * _patches(rng, 2.5) - 0.35 * to_edge), -0.4, 0.6, rng
-        ),
+        "Snare": _snares(0.35 * np.exp(0.8 * _patches(rng, 2) - 0.15 * to_water), 1.1, 0.6, rng),
+        "Logging": _snares(0.16 * np.exp(0.9 * _patches(rng, 2.5) - 0.35 * to_edge), 0.0, 0.6, rng),
     }
     _write_patrols(folder, threats, outline - (river | lake).buffer(0.08), rng)
 

@@ -70,7 +70,7 @@ def _from_maps(out: Path, campaign: Path) -> list[list[object]]:
         ["grid", park / "boundary.geojson", "--out", park / "cells.gpkg",
          "--layer", park / "species.tif", "--layer", f"height={park / 'elevation.tif'}"],
         ["init", campaign, "--locations", park / "cells.gpkg", "--rank", RANK,
-         "--features", "height", "--max-effort", 8,
+         "--features", "height", "--max-effort", 8, "--reward-weight", 0.6,
          "--posts", park / "posts.csv", "--elevation", park / "elevation.tif",
          "--barriers", park / "water.geojson", "--trails", park / "trails.geojson",
          "--threat", "logging=0.5:tiger,elephant", "--timezone", "UTC+8", "--seed", 1],

@@ -109,6 +109,7 @@ class Terrain:
             np.r_[minutes, self.search_pace[at] * search_km] * LEVEL_PACE / pace,
             places=self.places,
             effort=np.r_[effort, np.c_[lengths, lengths] / 2],
+            once=True,
         )
 
     def effort(self, moves: np.ndarray, search_km: float, locations: int) -> np.ndarray:

@@ -23,6 +23,7 @@ class Paths:
         places: If a location has several points to walk between, as on both banks of a river: the
             location of each point. `start`, `end` and posts then name points.
         effort: (moves, 2), if the effort at its start and at its end is not half of its km each.
+        once: A patrol takes no move twice, searches apart, so that none paces up and down.
 
     Example:
         >>> len(Paths(start=[0, 1, 1], end=[1, 0, 1], km=[1, 1, 1], minutes=[20, 15, 30]))
@@ -38,6 +39,7 @@ class Paths:
         *,
         places: ArrayLike | None = None,
         effort: ArrayLike | None = None,
+        once: bool = False,
     ) -> None:
         self.start = _indices("start", start, None)
         if (count := len(self.start)) > MAX_MOVES:
@@ -49,6 +51,7 @@ class Paths:
         self.places = None if places is None else _indices("places", places, None)
         halves = np.c_[self.km, self.km] / 2
         self.effort = halves if effort is None else numbers("effort", effort, (count, 2))
+        self.once = bool(once)
 
     def __len__(self) -> int:
         return len(self.start)

@@ -49,6 +49,7 @@ class Network:
             minutes=paths.minutes[self.moves],
             places=self.places[np.c_[start, end]].astype(np.int32),
             steps=paths.effort[self.moves] / problem.step,
+            once=(paths.once & (start != end)).astype(np.int8),
             arriving_first=np.searchsorted(end[arriving], points),
             arriving=arriving,
             tick=np.median(paths.minutes) / TICKS_A_MOVE,

@@ -18,6 +18,7 @@ from .search import Patrols
 
 WORK = 400_000  # for each hour of patrol
 LEAST_HOURS = 130  # Fewer get the work of so many. With more, it grows as their square root.
+FEW_HOURS = 40
 LONG_PATROL = 600  # minutes, past which work grows in proportion too
 EPOCHS = 8
 HOTTEST, COOLEST = 0.06, 0.003  # as shares of what an hour of patrol is worth
@@ -52,7 +53,9 @@ class Router:
         hours = patrols.limit.sum() / 60
         an_hour = max(self.worth(patrols.steps) - self.worth(0 * patrols.steps), 1e-300) / hours
         an_hour = min(an_hour, self._usual_hour(patrols))
-        heats = an_hour * np.geomspace(HOTTEST * min(care, 1) ** 0.5, COOLEST, EPOCHS + 1)
+        # The more work each hour gets, the further it can afford to wander.
+        hottest = HOTTEST * (min(care, 1) * max(FEW_HOURS / hours, 1) ** 2) ** 0.5
+        heats = an_hour * np.geomspace(hottest, COOLEST, EPOCHS + 1)
         work = care * WORK * (max(hours, LEAST_HOURS) * LEAST_HOURS) ** 0.5
         work *= np.clip(patrols.limit.mean() / LONG_PATROL, 1, 3)
         with ThreadPoolExecutor(os.cpu_count()) as pool:

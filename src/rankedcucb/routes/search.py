@@ -31,6 +31,8 @@ class Ground(NamedTuple):
     """(moves, 2): the locations at its two ends."""
     steps: np.ndarray
     """(moves, 2): the effort at each, in steps."""
+    once: np.ndarray
+    """(moves,): 1 if a patrol may take it only once, and else 0."""
     arriving_first: np.ndarray
     arriving: np.ndarray
     """The moves again, sorted by their end."""
@@ -65,6 +67,8 @@ class Room(NamedTuple):
     following: np.ndarray
     """The next label of the same tick."""
     own: np.ndarray
+    taken: np.ndarray
+    """The effort of the walk in hand, and the moves that it may not take again."""
     walk: np.ndarray
     luck: np.ndarray
 
@@ -72,12 +76,22 @@ class Room(NamedTuple):
 def room_for(ground: Ground, patrols: Patrols, labels: int, seed: int) -> Room:
     points, moves = len(ground.first) - 1, len(ground.end) + 1
     return Room(
-        np.full(points, FAR), np.zeros(points, np.int32), np.empty(points, np.int32),
-        np.empty(moves), np.empty(moves, np.int32), np.ones(len(patrols.steps)),
-        np.empty(labels), np.empty(labels), np.empty(labels, np.int32), np.empty(labels, np.int32),
-        np.empty(labels, np.int32), np.zeros(len(patrols.steps)),
-        np.empty(patrols.moves.shape[1], np.int32), np.array([seed | 1], np.uint64),
-    )  # fmt: skip
+        to_goal=np.full(points, FAR),
+        slot=np.zeros(points, np.int32),
+        near=np.empty(points, np.int32),
+        heap_time=np.empty(moves),
+        heap_point=np.empty(moves, np.int32),
+        shake=np.ones(len(patrols.steps)),
+        value=np.empty(labels),
+        time=np.empty(labels),
+        move=np.empty(labels, np.int32),
+        parent=np.empty(labels, np.int32),
+        following=np.empty(labels, np.int32),
+        own=np.zeros(len(patrols.steps)),
+        taken=np.zeros(moves, np.int8),
+        walk=np.empty(patrols.moves.shape[1], np.int32),
+        luck=np.array([seed | 1], np.uint64),
+    )
 
 
 @inlined
@@ -106,12 +120,8 @@ def times_to(ground: Ground, goal: int, limit: float, room: Room) -> int:
     The caller puts `FAR` back.
     """
     to_goal, times, points = room.to_goal, room.heap_time, room.heap_point
-    first, arriving, start, minutes = (
-        ground.arriving_first,
-        ground.arriving,
-        ground.start,
-        ground.minutes,
-    )
+    first, arriving = ground.arriving_first, ground.arriving
+    start, minutes = ground.start, ground.minutes
     to_goal[goal], times[0], points[0], size, count = 0.0, 0.0, goal, 1, 0
     while size:
         time, point = times[0], points[0]
@@ -158,21 +168,10 @@ def best_walk(
     effort. Returns how many moves it has put in `room.walk`, or -1 if there is no way; and the
     work.
     """
-    first, end, minutes, places, effort = (
-        ground.first,
-        ground.end,
-        ground.minutes,
-        ground.places,
-        ground.steps,
-    )
-    to_goal, slot, shake, own = room.to_goal, room.slot, room.shake, room.own
-    value, time, move, parent, following = (
-        room.value,
-        room.time,
-        room.move,
-        room.parent,
-        room.following,
-    )
+    first, end, minutes, once = ground.first, ground.end, ground.minutes, ground.once
+    places, effort, own, taken = ground.places, ground.steps, room.own, room.taken
+    to_goal, slot, shake, following = room.to_goal, room.slot, room.shake, room.following
+    value, time, move, parent = room.value, room.time, room.move, room.parent
     count = times_to(ground, goal, limit, room)
     for k in range(count):
         if first[room.near[k]] < first[room.near[k] + 1]:
@@ -196,11 +195,12 @@ def best_walk(
             while parent[back] >= 0:
                 own[places[move[back], 0]] += effort[move[back], 0]
                 own[places[move[back], 1]] += effort[move[back], 1]
+                taken[move[back]] = once[move[back]]
                 back, work = parent[back], work + 1
             for m in range(first[point], first[point + 1]):
                 arrival = time[label] + minutes[m]
                 later = max(int(arrival * per_minute), now + 1)
-                if arrival + to_goal[end[m]] > limit or later > ticks:
+                if arrival + to_goal[end[m]] > limit or later > ticks or taken[m]:
                     continue
                 here, there = places[m, 0], places[m, 1]
                 had = steps[here] + own[here]
@@ -211,10 +211,10 @@ def best_walk(
                 gain += shake[there] * (
                     _worth(values, there, had + effort[m, 1]) - _worth(values, there, had)
                 )
-                total, rival = (
-                    value[label] + gain - price * minutes[m],
-                    later * count + slot[end[m]],
-                )
+                if noise > NOISE:  # So that any walk at all may come up.
+                    gain *= 1 + noise * (2 * _random(room.luck) - 1)
+                total = value[label] + gain - price * minutes[m]
+                rival = later * count + slot[end[m]]
                 if total > value[rival]:
                     if value[rival] == -FAR:
                         following[rival], heads[later] = heads[later], rival
@@ -223,6 +223,7 @@ def best_walk(
             back = label
             while parent[back] >= 0:
                 own[places[move[back], 0]] = own[places[move[back], 1]] = 0.0
+                taken[move[back]] = 0
                 back = parent[back]
             label = following[label]
 
@@ -281,9 +282,14 @@ def rewalk(
     origin = ground.end[moves[a - 1]] if a else patrols.home[p]
     goal = ground.start[moves[b]] if b < length else patrols.home[p]
     free = patrols.limit[p] - _minutes(ground, moves[:a]) - _minutes(ground, moves[b:length])
+    for k in range(length):
+        if not a <= k < b:
+            room.taken[moves[k]] = ground.once[moves[k]]
     found, work = best_walk(
         ground, values, patrols.steps, origin, goal, free * share, price, noise, room
     )
+    for k in range(length):
+        room.taken[moves[k]] = 0
     if found >= 0 and length - (b - a) + found <= len(moves):
         patrols.length[p] = length - (b - a) + found
         moves[a + found : patrols.length[p]] = moves[b:length].copy()

@@ -12,11 +12,16 @@ from ..routes.network import network_of
 from ..routes.route import Routes
 from ..routes.router import Router
 from .limits import Promise
-from .roam import HEAD_START, Lot
+from .roam import Lot
 from .solver import Solution, clash
 
 AGAIN = 0.2  # of the usual work, for a solve that starts from an earlier one
 TRIES = 9  # of prices for the promises
+# Roaming makes many small offers, so that routes take up those that cost least. Chosen in
+# simulation.
+DRAWS = 4  # locations, for each patrol that the roaming share comes to
+FIRST_OFFER = 0.03  # patrols' worth, for visiting one
+PATIENCE = 66  # rounds unvisited, by which the offer has grown to a whole patrol's worth
 FORCE = 20  # times all that a patrol could gain, which a required step is worth
 
 
@@ -36,10 +41,9 @@ class RouteSolver:
         self._patrols = sum(post.patrols for post in problem.posts)
         if lot is not None:
             order, luck = lot.draw()
-            drawn = order[(reachable & (problem.rules.high > 0))[order]][
-                : int(problem.roam * self._patrols + luck)
-            ]
-            self._urgency[drawn] = 0.5 + lot.unvisited[drawn] / HEAD_START
+            count = int(DRAWS * problem.roam * self._patrols + luck)
+            drawn = order[(reachable & (problem.rules.high > 0))[order]][:count]
+            self._urgency[drawn] = FIRST_OFFER + (lot.unvisited[drawn] / PATIENCE) ** 3
         self.drawn = self._urgency > 0
 
     def solve(

@@ -19,6 +19,7 @@ LEAST_REST = 300.0  # seconds
 SURE_REST = 1_200.0  # seconds. A shorter stay that keeps moving one way is a slow search.
 PATIENCE = 180.0  # seconds for which a resting fix may stray, to three times as far, and come back
 STRAYING = 0.3  # of a stay's time. With more, the walk goes round and round.
+STRAIGHT = 0.9  # of its length, that a walk out and back gets away by and returns
 PAUSE = 120.0  # seconds, from which a place has a time of arrival and a time of leaving
 WINDOW, TURNS = 12, 6  # So many turns back in so many steps are a zigzag.
 WIDEST_ZIGZAG = 200.0  # metres
@@ -100,8 +101,10 @@ def _settled(points: np.ndarray, radii: np.ndarray, least: float, patience: floa
         end, x, y = _stay(points, start, radius, patience)
         first, last = points[start], points[end - 1]
         took = last.t - first.t
-        creeps = 0 < least <= took < SURE_REST and _progress(points[start:end]) > radius / 2
-        if end == start + 1 or took < least or creeps:
+        walks = 0 < least <= took < SURE_REST and (
+            _progress(points[start:end]) > radius / 2 or _turns_about(points[start:end])
+        )
+        if end == start + 1 or took < least or walks:
             settled[count], count, start = first, count + 1, start + 1
             continue
 
@@ -148,6 +151,16 @@ def _progress(stay: np.ndarray) -> float:
     """Metres from the mean of its first half to the mean of its second."""
     early, late = stay[: len(stay) // 2], stay[len(stay) // 2 :]
     return math.hypot(late["x"].mean() - early["x"].mean(), late["y"].mean() - early["y"].mean())
+
+
+@compiled
+def _turns_about(stay: np.ndarray) -> bool:
+    """Does it go straight out and straight back, with no pause?"""
+    x, y, t = stay["x"], stay["y"], stay["t"]
+    far = np.argmax(np.hypot(x - x[0], y - y[0]))
+    direct = math.hypot(x[far] - x[0], y[far] - y[0]) + math.hypot(x[far] - x[-1], y[far] - y[-1])
+    walked = np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]).sum()
+    return len(stay) > 5 and direct > STRAIGHT * walked and (t[1:] - t[:-1]).max() < PAUSE
 
 
 @compiled

@@ -59,6 +59,8 @@ class Advice:
     def reach_in_words(self) -> str:
         if not any(self.out_of_reach.values()):
             return "The posts can reach every location."
+        if max(self.out_of_reach.values()) < 0.01:
+            return "The posts can reach all but under 1% of each group's range."
         shares = ", ".join(f"{name} {share:.0%}" for name, share in self.out_of_reach.items())
         return f"No post can reach this much of each group's range: {shares}."
 

@@ -150,7 +150,7 @@ class Plan:
             "out of reach": (self.effort == 0) & ~routes.router.network.reachable,
             "better elsewhere": self.effort == 0,
             "required": rules.low > 0,
-            "roaming": self.planner.solver.drawn,
+            "roaming": self.planner.solver.drawn & (yields < usual),
             "on the way": (yields < usual / 2) | (routes.effort == 0),
             "policy": np.full(len(yields), self.settings.policy in ("even", "random")),
         }

@@ -15,6 +15,8 @@ from ..storage.inputs import check_output
 from ..storage.issued import Issued, last_issued, save_issued
 from ..storage.store import Store
 
+TOO_MANY = f"Older GPS units hold only {gpx.MOST_WAYPOINTS} waypoints. --max-sites limits them."
+
 
 class Output(NamedTuple):
     path: Path
@@ -88,7 +90,7 @@ def _of_locations(plan: Issued, path: Path) -> list[Output]:
         write = partial(kind.module.write, columns=part, places=plan.places_of(rows))
         warning = ""
         if kind.writes == "waypoints" and len(rows) > gpx.MOST_WAYPOINTS:
-            warning = f"Older GPS units hold only {gpx.MOST_WAYPOINTS} waypoints. --max-sites limits them."
+            warning = TOO_MANY
         outputs.append(Output(target, write, plural(len(rows), "location"), warning))
     return outputs
 
