@@ -31,7 +31,7 @@ def first_plan(campaign: Path, *options: object) -> tuple[float, float]:
     """With no fit kept. The quickest of two."""
     runs = []
     for _ in range(2):
-        campaign.with_name(f"{campaign.name}.fit").unlink(missing_ok=True)
+        campaign.with_name(f"{campaign.name}.forecast").unlink(missing_ok=True)
         runs.append(command("plan", campaign, *options))
     return min(runs)
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+LONGEST = 60  # characters of a name that a message repeats
+
 
 class InputError(ValueError):
     """A refusal. Its message names the cause and the fix, and nothing has been changed.
@@ -38,7 +40,8 @@ def amount(value: float) -> str:
 
 
 def examples(names: Iterable[object], most: int = 5) -> str:
-    shown = [f'"{name}"' for name in islice(names, most + 1)]
+    texts = map(str, islice(names, most + 1))
+    shown = [f'"{text}"' if len(text) <= LONGEST else f'"{text[:LONGEST]}…"' for text in texts]
     return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "")
 
 

@@ -72,7 +72,7 @@ def test_the_total_is_withheld_far_beyond_the_recorded_effort(park):
 
 
 def test_the_fit_is_kept_privately_and_is_safe_to_lose(park, monkeypatch, write):
-    first, kept = park.plan().columns(), park.path.with_name("c.fit")
+    first, kept = park.plan().columns(), park.path.with_name("c.forecast")
     assert kept.stat().st_mode == park.path.stat().st_mode
     with monkeypatch.context() as patch:
         patch.delattr(Forecaster, "forecast")
@@ -90,3 +90,24 @@ def test_a_backtest_has_a_recent_rival_and_counts_its_intervals(park):
     result = park.backtest(12)
     assert result.against["recent_rates"].verdict == "better than"
     assert result.intervals_held >= 9
+
+
+def test_a_threat_takes_its_own_kind_and_no_broader_one(empty, write):
+    rows = "".join(f"2025-0{month},A,4,9,1\n2025-0{month},B,4,0,0\n" for month in range(1, 7))
+    empty.record(write("l.csv", "date,id,km,snare,wire snare\n" + rows), finds="snare,wire snare")
+    plan = empty.plan(threat="wire snare=11")
+    assert plan.problem.harm[plan.locations.index("A")] == pytest.approx(2, abs=0.3)
+
+
+def test_threats_are_refused_where_finds_have_no_kind(campaign):
+    with pytest.raises(rc.InputError, match="The records name no kinds"):
+        campaign.plan(threat="camp=0")
+
+
+def test_only_recorded_months_are_called_peak_or_trough(empty, write):
+    months = [(year, month) for year in range(2020, 2026) for month in (1, 2, 3)]
+    rows = "".join(f"{y}-0{m},{at},4,{(2, 30, 9)[m - 1]}\n" for y, m in months for at in "AB")
+    empty.record(write("l.csv", "date,id,km,found\n" + rows), complete=True)
+    learned = " ".join(empty.plan("2025-11").learned)
+    assert "peak in February" in learned and "those of January" in learned
+    assert "No November is on record" in learned

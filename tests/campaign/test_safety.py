@@ -178,7 +178,7 @@ def test_two_writers_at_once_lose_nothing(empty, write):
 def test_a_full_disk_is_refused_and_leaves_files_as_they_were(campaign, long_log, write, tmp_path):
     plan, before = write("plan.csv", "last month's"), contents(campaign)
     campaign.plan()
-    files = set(tmp_path.iterdir()) - {tmp_path / "park.campaign.fit"}
+    files = set(tmp_path.iterdir()) - {tmp_path / "park.campaign.forecast"}
     for size in (0, 5_000, campaign.path.stat().st_size + 9_000):
         assert with_room_for(size, lambda: campaign.record(long_log)) == 1
         assert contents(campaign) == before

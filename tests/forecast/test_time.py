@@ -105,3 +105,15 @@ def test_a_fit_never_depends_on_when_it_was_asked_for(per_year):
             policy.observe(effort, finds)
         if t in (44, 45, 69):
             assert (eager.estimate() == idle.estimate()).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_decline_of_the_whole_park_is_not_called_recovery(seed):
+    assert not trained(lambda t: np.exp(-t / 30), seed=seed)[0].forecast.learned.half_recovery
+
+
+def test_years_with_no_finds_do_not_inflate_a_plan_far_ahead():
+    policy, usual = trained(lambda t: t < 24)
+    policy.wait(60)
+    low, high = policy.total_interval(np.full(N, 2))
+    assert low < policy.estimate()[:, 2].sum() < min(usual.sum(), high)

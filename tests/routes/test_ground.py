@@ -7,6 +7,7 @@ import pytest
 import rasterio
 import shapely
 from pyproj import Geod
+from scipy.ndimage import map_coordinates
 
 import rankedcucb as rc
 
@@ -58,7 +59,7 @@ def test_patrols_keep_their_hours_and_camp_where_a_day_ends(hills):
     walks = hills.plan().routes
     assert [walk.post for walk in walks] == ["West"] * 3 + ["Lake Camp"] * 2
     for walk in walks:
-        camps = [stop for stop in walk.stops if not stop["search_km"]]
+        camps = [stop for stop in walk.stops if stop["kind"] == "camp"]
         hours, days = (7, 1) if walk.post == "West" else (12, 2)
         assert 0.85 * hours < walk.hours <= hours and walk.days == days == len(camps) + 1
         assert walk.line[0] == walk.line[-1] and walk.climb_m > 50
@@ -182,3 +183,58 @@ def test_a_map_of_points_will_do_for_posts(create, write):
 def test_rules_that_posts_replace_are_refused(hills, rule):
     with pytest.raises(rc.InputError, match="their patrols and hours take its place"):
         hills.set(**{rule: 5})
+
+
+def test_open_ground_between_two_blocks_is_crossed(create, write):
+    places = [
+        (-84.28 + 0.01 * x + 0.05 * (x > 1), 36.58 + 0.01 * y) for x in range(4) for y in (0, 1)
+    ]
+    rows = "".join(f"p{k},{lon:.3f},{lat:.3f},1\n" for k, (lon, lat) in enumerate(places))
+    bare = dict.fromkeys(["elevation", "barriers", "trails"])
+    posts = write("p.csv", HEADER + "A,-84.28,36.58,4,9")
+    plan = create(write("two.csv", "id,lon,lat,tiger\n" + rows), posts=posts, **bare).plan()
+    assert plan.effort.all()
+
+
+def test_closing_most_of_the_park_shortens_no_patrol(create, write):
+    campaign = create(posts=write("p.csv", HEADER[:-1] + ",days\nA,-84.30,36.58,1,8,4"))
+    park = campaign.state().park
+    east = [name for name, (lon, _) in zip(park.ids, park.map.points, strict=True) if lon > -84.28]
+    assert campaign.plan(closed=east, max_effort=9).routes[0].hours > 31
+
+
+def test_hours_hold_on_the_heights_themselves(create, maps):
+    with rasterio.open(maps / "heights.tif") as file:
+        heights, to_pixels = file.read(1).astype(float), ~file.transform
+    for walk in create(trails=None).plan().routes:
+        lon, lat = shapely.get_coordinates(shapely.LineString(walk.line).segmentize(0.0004)).T
+        column, row = to_pixels @ (lon, lat)
+        rise = np.diff(map_coordinates(heights, [row - 0.5, column - 0.5], order=1))
+        metres = np.array(EARTH.line_lengths(lon, lat))
+        kmh = 3 * np.exp(0.175 - 3.5 * np.abs(rise / metres + 0.05))
+        if not walk.search_km:
+            assert (metres / 1000 / kmh).sum() == pytest.approx(walk.hours, rel=0.05)
+
+
+def test_a_river_and_routes_across_180_degrees_go_the_short_way(create, write):
+    places = [
+        ((179.98 + 0.01 * x + 180) % 360 - 180, -16.8 + 0.01 * y)
+        for x in range(5)
+        for y in range(4)
+    ]
+    rows = "".join(f"p{k:02},{lon:.3f},{lat:.3f},1\n" for k, (lon, lat) in enumerate(places))
+    river = {"type": "LineString", "coordinates": [[179.9, -16.785], [-179.9, -16.785]]}
+    plan = create(
+        write("fiji.csv", "id,lon,lat,tiger\n" + rows),
+        posts=write("p.csv", HEADER + "A,179.98,-16.8,2,8"),
+        barriers=write("river.geojson", json.dumps(river)),
+        elevation=None,
+        trails=None,
+    ).plan()
+    lon, lat = np.concatenate([walk.line for walk in plan.routes]).T
+    assert lat.max() < -16.785 and 180 < lon.max() < lon.min() + 0.1
+
+
+def test_a_column_that_may_be_the_days_is_not_passed_over(create, write):
+    with pytest.raises(rc.InputError, match='has a column "nights"'):
+        create(posts=write("p.csv", HEADER[:-1] + ",nights\nA,-84.28,36.58,2,7,3"))

@@ -149,8 +149,8 @@ def test_roaming_reaches_all_that_can_be_reached(monkeypatch):
     [
         ({"budget": 9}, "no budget: their patrols"),
         ({"max_sites": 9}, "no max_sites"),
-        ({"closed": np.arange(64) == 18}, 'in "18", which is closed'),
-        ({"min_effort": np.arange(64) == 7}, 'get there and back in its time: "7"'),
+        ({"closed": np.arange(64) == 18}, 'beside "18", which is closed'),
+        ({"min_effort": np.arange(64) == 7}, 'keeps every patrol from it: "7"'),
         (
             {
                 "min_effort": 4
@@ -166,3 +166,34 @@ def test_roaming_reaches_all_that_can_be_reached(monkeypatch):
 def test_what_cannot_be_walked_is_refused(rules, message):
     with pytest.raises(rc.InputError, match=message):
         rc.best_routes(*park(0, **rules))
+
+
+def level_ground(side, **more):
+    xy = np.mgrid[:side, :side].reshape(2, -1).T
+    start, end = np.nonzero(np.abs(xy[:, None] - xy).sum(axis=2) <= 1)
+    paths = rc.Paths(start, end, np.ones(len(start)), np.full(len(start), 22.5))
+    return rc.Problem(np.ones((side**2, 1)), max_effort=6, reward_weight=1, paths=paths, **more)
+
+
+@pytest.mark.parametrize("target", [2, 6, 10])
+@pytest.mark.parametrize(("patrols", "moves"), [(1, 9), (2, 6)])
+def test_a_threshold_that_takes_all_of_the_time_is_reached(target, patrols, moves):
+    # Two moves out and two back leave 1 km there, and each search 1 km more.
+    curves = np.zeros((25, 7))
+    curves[target, 6] = 1
+    problem = level_ground(5, posts=[rc.Post(0, patrols, 22.5 * moves)])
+    assert rc.best_routes(problem, curves).worth == pytest.approx(1)
+
+
+def test_a_required_visit_is_no_part_of_the_worth():
+    problem = level_ground(3, posts=[rc.Post(0, 1, 90)], min_effort=np.arange(9) == 4)
+    routes = rc.best_routes(problem, np.tile(np.arange(7.0), (9, 1)))
+    assert routes.worth == pytest.approx(4) and 4 <= routes.bound() < 4.01
+
+
+def test_many_short_moves_among_long_ones_can_all_be_taken():
+    chain = np.arange(100)
+    minutes = np.tile(np.where(chain < 30, 2, 60), 2)
+    paths = rc.Paths(np.r_[chain, chain + 1], np.r_[chain + 1, chain], np.ones(200), minutes)
+    problem = rc.Problem(np.ones((101, 1)), max_effort=1, paths=paths, posts=[rc.Post(0, 1, 240)])
+    assert 30 in rc.best_routes(problem, np.outer(np.arange(101) == 30, [0, 1]))[0].locations

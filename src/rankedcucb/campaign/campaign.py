@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..files.dialect import Dialect
+from ..files.formats import format_of
 from ..files.log import read_efforts
 from ..files.sources import files_named
 from ..model.checks import choice
@@ -219,6 +220,8 @@ class Campaign:
         dialect, park = Dialect.taken_from(options), self.fits().state.park
         if options:
             raise InputError(f'"{min(options)}" is not an option of score.')
+        if format_of(Path(plan)).reads != "table":
+            raise InputError(f"{Path(plan).name} is not a table of locations and efforts.", "plan")
         theirs = read_efforts(
             Path(plan),
             park.ids,
@@ -248,7 +251,7 @@ class Campaign:
 
         state = self.fits().state
         problem = state.park.problem(state.settings.changed(settings))
-        return LearnedScenario.of(self.path.name, problem, *state.history[1:])
+        return LearnedScenario.of(self.path.name, problem, *state.history)
 
     def backtest(self, periods: int = 24) -> "Backtest":
         """Forecast each of the last so many periods from those before it."""

@@ -145,12 +145,9 @@ def undo(store: Store) -> Receipt:
 def _check(state: State) -> None:
     state.problem  # noqa: B018  Building it checks the settings against the locations.
     settings = state.settings
-    if settings.closed_in or settings.budget_in:
-        seasons = {repr(s): s for s in (settings.in_months([month]) for month in range(12))}
-        for seasonal in seasons.values():
-            state.park.problem(seasonal)
+    state.park.check_seasons(settings)
     if state.problem.posts:
-        check_posts(state.problem)
-    Threats.of(settings, [])
+        check_posts(state.park.problem(replace(settings, closed=[])))
+    Threats.of(settings, {})
     if state.settings.crs:
         state.park.places(state.settings)

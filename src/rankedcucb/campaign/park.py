@@ -97,6 +97,13 @@ class Park:
             **self._on_foot(settings, settings.pace or pace, closed),
         )
 
+    def check_seasons(self, settings: Settings) -> None:
+        """Refuse rules for certain months that could not hold when those come."""
+        if settings.closed_in or settings.budget_in:
+            seasons = {repr(s): s for s in (settings.in_months([month]) for month in range(12))}
+            for seasonal in seasons.values():
+                self.problem(seasonal)
+
     def _on_foot(self, settings: Settings, pace: float, closed: np.ndarray) -> dict[str, Any]:
         if (terrain := self.terrain) is None:
             return {}

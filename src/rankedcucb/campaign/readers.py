@@ -90,15 +90,17 @@ def threats(name: str, value: Any) -> dict[str, str]:
     return found
 
 
-def by_months(read: Reader, example: str) -> Reader:
-    """A reader of MONTHS=VALUE, such as jun-sep=200."""
+def by_months(read: Reader, example: str, once: bool = False) -> Reader:
+    """A reader of MONTHS=VALUE, such as jun-sep=200. A month may have a value only `once`."""
 
     def read_seasons(name: str, value: Any) -> dict[str, Any]:
         from .periods import read_months
 
-        found = {}
+        found, taken = {}, set[int]()
         for months, text in _named(name, value, example):
-            read_months(months, name)
+            if taken & read_months(months, name) and once:
+                raise InputError(f'{name} gives a month of "{months}" two values.', name)
+            taken |= read_months(months, name)
             found[months.lower()] = read(name, text)
         return found
 

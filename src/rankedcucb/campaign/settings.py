@@ -88,7 +88,7 @@ class Settings:
         "Budget in certain months",
         "Another budget for certain months: jun-sep=200.",
         default=dict,
-        read=readers.by_months(readers.one_or_each(readers.amount), "jun-sep=200"),
+        read=readers.by_months(readers.one_or_each(readers.amount), "jun-sep=200", once=True),
         kind="texts",
         example="jun-sep=200",
     )

@@ -154,7 +154,8 @@ def _posts(made: "Plan") -> None:
             for name in ("km", "search_km", "hours", "expected_finds")
         )
         rows.append([post, len(own), *map(figure, (km, search, hours, finds, gain))])
-    table(["Post", "Routes", "Km", "Search km", "Hours", "Finds", "One more patrol adds"], rows)
+    finds = "Finds (a guess)" if made.withheld else "Finds"
+    table(["Post", "Routes", "Km", "Search km", "Hours", finds, "One more patrol adds"], rows)
     say("What a patrol adds is in expected finds, each counted by its location's weight.")
     say(made.advice.reach_in_words)
 

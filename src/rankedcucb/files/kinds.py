@@ -14,6 +14,12 @@ def one_kind(one: str, other: str) -> bool:
     return _among(ours, theirs) or _among(theirs, ours)
 
 
+def includes(name: str, kind: str) -> bool:
+    """A name includes its narrower kinds: "snare" does "wire snare", but not the other way."""
+    words, theirs = ({word for level in _levels(text) for word in level} for text in (name, kind))
+    return words <= theirs and one_kind(name, kind)
+
+
 def _among(levels: list[list[str]], others: list[list[str]]) -> bool:
     """A wire snare is a snare, but an elephant carcass is no elephant."""
     return all(

@@ -6,6 +6,11 @@ from typing import Any
 from .output import Columns
 
 FIELDS = ("route", "post", "km", "search_km", "hours", "days", "climb_m", "expected_finds")
+STOPS = {
+    "search": "search {search_km:g} km in {location}",
+    "look": "look out in {location}",
+    "camp": "camp near {location} after day {day}",
+}
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,8 @@ class Walk:
     expected_finds: float
     line: list[list[float]]
     stops: list[dict[str, Any]]
-    """In order, each with lon, lat, location, day and search_km. A camp has none of that last."""
+    """In order, each with its kind, which is one of `STOPS`, lon, lat, location, day and
+    search_km."""
     through: list[str]
     """The locations that it passes, in order."""
 
@@ -35,20 +41,17 @@ def columns_of(walks: list[Walk]) -> Columns:
 
 
 def table_of(walks: list[Walk]) -> Columns:
-    stops = ["; ".join(map(stop_text, walk.stops)) for walk in walks]
+    stops = [
+        "; ".join(f"{stop_text(s)} ({s['lon']:.5f} {s['lat']:.5f})" for s in walk.stops)
+        for walk in walks
+    ]
     return {**columns_of(walks), "stops": stops, "through": [" > ".join(w.through) for w in walks]}
 
 
 def stop_text(stop: dict[str, Any]) -> str:
-    if stop["search_km"]:
-        return f"search {stop['search_km']:g} km in {stop['location']}"
-    return f"camp in {stop['location']} after day {stop['day']}"
+    return STOPS[stop["kind"]].format(**stop)
 
 
 def labelled_stops(walk: Walk) -> list[tuple[str, dict[str, Any]]]:
-    """With names such as 07-S2 and 07-C1, which fit the oldest GPS."""
-    counts, labelled = {"S": 0, "C": 0}, []
-    for stop in walk.stops:
-        counts[letter := "S" if stop["search_km"] else "C"] += 1
-        labelled.append((f"{walk.route:02}-{letter}{counts[letter]}", stop))
-    return labelled
+    """With names such as 07-02, which fit the oldest GPS."""
+    return [(f"{walk.route:02}-{k:02}", stop) for k, stop in enumerate(walk.stops, 1)]

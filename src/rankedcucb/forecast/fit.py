@@ -127,7 +127,7 @@ def _applied(shared: _Shared, records: Records) -> Forecast:
 
 def _learned(timing: Timing, records: Records, drift: np.ndarray) -> Learned:
     recovery, level, seasons, none = timing.recovery, timing.level, timing.seasons, np.empty(0)
-    if recovery and recovery.belief < SURE:
+    if recovery and (recovery.belief < SURE or recovery.rounds > np.ptp(records.when)):
         recovery = None
     return Learned(
         half_recovery=np.log(2) * recovery.rounds if recovery else 0.0,

@@ -72,7 +72,8 @@ class Forecast:
         """Bounds on the expected reward, from a log-normal or beta with the same two moments."""
         mean, deviation = self.at(effort)
         safe, sides = np.maximum(mean, 1e-12), np.array([-1, 1])[:, None, None]
-        variance = np.maximum(deviation, 1e-12) ** 2 + self.park_doubt * self._response(safe) ** 2
+        variance = np.maximum(deviation, 1e-12) ** 2
+        variance += np.expm1(self.park_doubt) * self._response(safe) ** 2
         width = np.sqrt(np.log1p(variance / safe**2))
         bounds = safe * np.exp(sides * _score(coverage) * width - width**2 / 2)
         if isinstance(self.likelihood, Detection):
@@ -96,7 +97,7 @@ class Forecast:
         )
         variance += np.expm1(self.park_doubt) * response.sum() ** 2
         # A count is near normal in its cube root, as a gamma is.
-        ninth = variance / total**2 / 9
+        ninth = min(variance / total**2 / 9, _score(coverage) ** 2 / 4)
         low, high = (1 - ninth + side * _score(coverage) * ninth**0.5 for side in (-1, 1))
         most = likelihood.most * np.count_nonzero(mean)
         return round(total * max(low, 0) ** 3), round(min(total * max(high, 1) ** 3, most))

@@ -21,6 +21,7 @@ def kind_shares(
     records: Records, finds: np.ndarray, basis: Basis, per_year: float | None
 ) -> np.ndarray:
     """(locations, kinds), for the round to come. `finds` are (visits, kinds)."""
+    finds = np.column_stack([Counts().observed(replace(records, finds=f)).finds for f in finds.T])
     total = finds.sum(axis=1)
     if not total.any():
         return np.full((records.locations, finds.shape[1]), 1 / finds.shape[1])

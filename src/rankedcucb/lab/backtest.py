@@ -15,8 +15,8 @@ WARM_UP = 3  # periods to learn from before the first forecast
 LEAST_PERIODS, LEAST_FINDS = 3, 10
 RIVALS = {
     "overall_rate": "one rate for everywhere",
-    "hot_spots": "the hot-spot rule",
-    "recent_rates": "recent rates",
+    "hot_spots": "each place's own past rate",
+    "recent_rates": "each place's recent rate",
 }
 FADING = 0.7  # For `recent_rates`, each period counts for so much beside the one after it.
 
@@ -74,6 +74,9 @@ def backtest(
     start = max(WARM_UP, len(effort) - whole("periods", periods, least=LEAST_PERIODS))
     scored, found = max(0, len(effort) - start), float(finds[start:].sum())
     visits = int(np.count_nonzero(effort[start:]))
+    if found < LEAST_FINDS and start > WARM_UP:
+        why = f"The last {scored} periods have only {plural(found, 'find')}. Judge more of them."
+        return Backtest(False, scored, visits, found, [why])
     if scored < LEAST_PERIODS or found < LEAST_FINDS:
         why = (
             f"The history is too short to judge forecasts. That takes {WARM_UP + LEAST_PERIODS} "

@@ -56,6 +56,11 @@ class Paths:
     def __len__(self) -> int:
         return len(self.start)
 
+    def within(self, posts: "tuple[Post, ...]") -> np.ndarray:
+        """True for the moves that are short enough for some patrol; for all, if none is."""
+        short = self.minutes <= max(post.minutes for post in posts)
+        return short if short.any() else ~short
+
     def places_among(self, locations: int) -> np.ndarray:
         """The location of each point."""
         places = np.arange(locations) if self.places is None else self.places
@@ -92,15 +97,14 @@ def check_posts(paths: Paths, posts: tuple[Post, ...], points: int) -> None:
         raise InputError("Paths need a list of posts, each a Post.", "posts")
     if (patrols := sum(post.patrols for post in posts)) > MAX_PATROLS:
         raise InputError(f"There are {patrols:,} patrols. The limit is {MAX_PATROLS:,}.", "posts")
-    longest = MAX_STRIDES * np.median(paths.minutes)
+    longest = MAX_STRIDES * np.median(paths.minutes[paths.within(posts)])
     for post in posts:
         if post.location >= points:
             raise InputError(f"The post {post.name} is past the last location.", "posts")
         if post.minutes > longest:
             raise InputError(
                 f"A patrol from the post {post.name} takes {post.minutes / 60:,.0f} hours. The "
-                "limit "
-                f"is {MAX_STRIDES:,} usual moves, which take {longest / 60:,.0f}.",
+                f"limit is {MAX_STRIDES:,} usual moves, which take {longest / 60:,.0f}.",
                 "posts",
             )
 

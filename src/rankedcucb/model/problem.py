@@ -198,7 +198,7 @@ class Problem:
                 f"With posts there is no {given[0]}: their patrols and hours take its place.",
                 given[0],
             )
-        pace = np.median(self.paths.km / self.paths.minutes)
+        pace = np.median((self.paths.km / self.paths.minutes)[self.paths.within(self.posts)])
         return float(pace * sum(post.patrols * post.minutes for post in self.posts))
 
     def _group(self, key: object) -> int:

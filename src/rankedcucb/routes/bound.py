@@ -8,11 +8,14 @@ fixed prices is an exact dynamic programme, and Frank–Wolfe steps look for the
 import numpy as np
 
 from ..compiled import compiled
+from ..errors import InputError
+from .hull import hull_slopes
 from .router import Router
 from .search import Ground, Patrols
 
 ROUNDS = 150
-TICKS = 2_000  # at most, in a patrol. Times are rounded down to them, which can only add.
+MOST_STATES = 200_000_000  # of place and time
+TICKS = 2_000  # in a long patrol. Times are rounded down to them, which can only add.
 
 
 def upper_bound(router: Router, patrols: Patrols) -> float:
@@ -20,8 +23,12 @@ def upper_bound(router: Router, patrols: Patrols) -> float:
     ground, levels = network.ground, np.arange(values.shape[1])
     if not len(ground.end):
         return float(values[:, 0].sum())
-    slopes = _hull_slopes(values)
+    slopes = hull_slopes(values)
     tick = min(max(1.0, patrols.limit.max(initial=0) / TICKS), ground.minutes.min())
+    if patrols.limit.max(initial=0) / tick * max(map(len, network.reach)) > MOST_STATES:
+        raise InputError(
+            f"A move of {tick:g} minutes is too short for a bound to be proven.", "paths"
+        )
     ticks = (ground.minutes / tick + 1e-9).astype(np.int64)
     posts = [
         (post, np.flatnonzero(np.isin(network.places, reach)))
@@ -40,17 +47,6 @@ def upper_bound(router: Router, patrols: Patrols) -> float:
         least = min(least, bought.sum() + prices @ sold)
         steps += (sold - steps) * 2 / (k + 12)
     return float(least * (1 + np.sign(least) * 1e-12))
-
-
-def _hull_slopes(values: np.ndarray) -> np.ndarray:
-    """Of the least concave curve that lies above each row and never falls, with 0 past its end."""
-    slopes = np.zeros(values.shape)
-    hull = values[:, 0].copy()
-    for level in range(values.shape[1] - 1):
-        rises = (values[:, level + 1 :] - hull[:, None]) / np.arange(1, values.shape[1] - level)
-        slopes[:, level] = np.maximum(rises.max(axis=1), 0)
-        hull += slopes[:, level]
-    return slopes
 
 
 def _smoothed(slopes: np.ndarray, steps: np.ndarray, width: float) -> np.ndarray:

@@ -14,6 +14,7 @@ from . import search
 from .search import FAR, Ground, Patrols, Room
 
 TICKS_A_MOVE = 2.2  # so that a quick move and a slow one are seldom taken for the same
+FINEST = 30  # ticks in the usual move, at most
 MOST_LABELS = 4_000_000
 
 
@@ -37,7 +38,8 @@ class Network:
         assert paths is not None
         self.places = paths.places_among(len(problem))
         closed, points = problem.rules.closed[self.places], np.arange(len(self.places) + 1)
-        (self.moves,) = (~closed[paths.start] & ~closed[paths.end]).nonzero()
+        short = paths.within(problem.posts)
+        (self.moves,) = (short & ~closed[paths.start] & ~closed[paths.end]).nonzero()
         self.moves = self.moves[np.argsort(paths.start[self.moves], kind="stable")]
         """The number that each of the ground's moves has in the paths."""
         start, end = (part[self.moves].astype(np.int32) for part in (paths.start, paths.end))
@@ -52,14 +54,14 @@ class Network:
             once=(paths.once & (start != end)).astype(np.int8),
             arriving_first=np.searchsorted(end[arriving], points),
             arriving=arriving,
-            tick=np.median(paths.minutes) / TICKS_A_MOVE,
+            tick=_tick(paths.minutes[short]),
         )
         for post in problem.posts:
             if closed[post.location] and post.patrols:
                 place = problem.locations[self.places[post.location]]
                 raise InputError(
-                    f'The post {post.name} is in "{place}", which is closed. Open it, or give the '
-                    "post no patrols.",
+                    f'The post {post.name} is in or beside "{place}", which is closed. Open it, or '
+                    "give the post no patrols.",
                     "closed",
                 )
 
@@ -75,7 +77,7 @@ class Network:
     def patrols(self, home: np.ndarray, limit: np.ndarray, post: np.ndarray) -> Patrols:
         longest = int(self._longest / self.ground.tick) + search.TICKS + 2
         moves, length = np.zeros((len(home), longest), np.int32), np.zeros(len(home), np.int64)
-        if (self.ground.minutes % 1).any():
+        if (self.ground.minutes * 1024 % 1).any():  # Sums of other times are rounded.
             limit = limit - search.SLACK
         return Patrols(home, limit, post, moves, length, np.zeros(len(self.problem)))
 
@@ -116,3 +118,9 @@ class Network:
     @property
     def _longest(self) -> float:
         return max(post.minutes for post in self.problem.posts)
+
+
+def _tick(minutes: np.ndarray) -> float:
+    """Every move takes a tick at least, so few may be much shorter than one."""
+    short, usual = np.quantile(minutes, [0.05, 0.5])
+    return float(np.clip(short, usual / FINEST, usual / TICKS_A_MOVE))

@@ -7,12 +7,13 @@ gives the same routes on any machine.
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..model.score import between_levels
 from . import search
+from .hull import bridged
 from .network import Network
 from .search import Patrols
 
@@ -47,14 +48,12 @@ class Router:
         patrols = self.network.idle() if start is None else _copy(start)
         if not len(patrols.home):
             return patrols
-        rng = np.random.default_rng(self.seed)
+        rng, hours = np.random.default_rng(self.seed), patrols.limit.sum() / 60
         if start is None:
-            self.send_out(patrols, np.argsort(rng.permutation(len(patrols.home))))
-        hours = patrols.limit.sum() / 60
-        an_hour = max(self.worth(patrols.steps) - self.worth(0 * patrols.steps), 1e-300) / hours
-        an_hour = min(an_hour, self._usual_hour(patrols))
+            patrols = self._first_replies(rng.permutation(len(patrols.home)))
+        an_hour = self._an_hour(patrols)
         # The more work each hour gets, the further it can afford to wander.
-        hottest = HOTTEST * (min(care, 1) * max(FEW_HOURS / hours, 1) ** 2) ** 0.5
+        hottest = HOTTEST * min(care, 1) ** 0.5 * max(FEW_HOURS / hours, 1)
         heats = an_hour * np.geomspace(hottest, COOLEST, EPOCHS + 1)
         work = care * WORK * (max(hours, LEAST_HOURS) * LEAST_HOURS) ** 0.5
         work *= np.clip(patrols.limit.mean() / LONG_PATROL, 1, 3)
@@ -73,28 +72,33 @@ class Router:
                     self._adopt(patrols, result, active)
         return patrols
 
-    def send_out(self, patrols: Patrols, order: np.ndarray) -> np.ndarray:
+    def send_out(self, patrols: Patrols, order: np.ndarray, hopeful: bool = False) -> np.ndarray:
         """Give each of these idle patrols, in turn, its best reply. Returns what each added."""
-        ground, room, whole = (
-            self.network.ground,
-            self.network.room(patrols, self.seed),
-            np.zeros(2, np.int64),
-        )
-        return np.array(
-            [
-                search.rewalk(ground, self.values, patrols, p, whole, 1.0, 0.0, 0.0, room)[0]
-                for p in order.tolist()
-            ]
-        )
+        room, whole = self.network.room(patrols, self.seed), np.zeros(2, np.int64)
+        guide = self.hull if hopeful else self.values
+        reply = partial(search.rewalk, self.network.ground, self.values, guide, patrols)
+        return np.array([reply(p, whole, 1.0, 0.0, 0.0, room)[0] for p in order.tolist()])
 
-    def _usual_hour(self, patrols: Patrols) -> float:
+    @cached_property
+    def hull(self) -> np.ndarray:
+        return bridged(self.values)
+
+    def _first_replies(self, order: np.ndarray) -> Patrols:
+        """The better of going by the values, and of seeing past their thresholds."""
+        starts = []
+        for hopeful in (False,) if np.array_equal(self.hull, self.values) else (True, False):
+            starts.append(self.network.idle())
+            self.send_out(starts[-1], order, hopeful)
+        return max(starts, key=lambda patrols: self.worth(patrols.steps))
+
+    def _an_hour(self, patrols: Patrols) -> float:
         """What an hour is worth, without the few places whose value is there to force a visit."""
-        visited = patrols.steps > 0
-        if not visited.any():
-            return np.inf
-        each = between_levels(self.values, patrols.steps)[visited] / patrols.steps[visited]
-        usual = np.quantile(each, 0.75) * patrols.steps.sum() / (patrols.limit.sum() / 60)
-        return 2 * usual if usual > 0 else np.inf
+        steps, hours = patrols.steps, patrols.limit.sum() / 60
+        gains = between_levels(self.hull, steps) - self.hull[:, 0]
+        if gains.sum() <= 0:
+            return 1e-300
+        usual = np.quantile(gains[steps > 0] / steps[steps > 0], 0.75) * steps.sum()
+        return float(min(gains.sum(), 2 * usual if usual > 0 else np.inf) / hours)
 
     def _tasks(self, patrols: Patrols, rng: np.random.Generator) -> list[np.ndarray]:
         """Many posts are shared out among the tasks. A few are all worked on twice over."""
@@ -115,17 +119,9 @@ class Router:
         heat: np.ndarray,
         work: int,
     ) -> Patrols:
-        patrols, network = _copy(start), self.network
-        search.anneal(
-            network.ground,
-            self.values,
-            patrols,
-            active,
-            price,
-            heat,
-            work,
-            network.room(patrols, seed),
-        )
+        patrols, ground = _copy(start), self.network.ground
+        room = self.network.room(patrols, seed)
+        search.anneal(ground, self.values, self.hull, patrols, active, price, heat, work, room)
         return patrols
 
     def _adopt(self, patrols: Patrols, other: Patrols, active: np.ndarray) -> None:

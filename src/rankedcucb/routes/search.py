@@ -16,6 +16,7 @@ LONGEST_STRETCH = 22  # moves. A patrol with no more is mostly walked afresh, wh
 MOST_PIECES = 3  # patrols that are taken apart together
 TICKS = 40  # into which a walk's time is divided, but for the limits of `Ground.tick`
 WILD = 0.05  # the chance of far more noise than this:
+HOPEFUL = 0.25  # the chance that a search sees past thresholds, going by the curves' hull
 NOISE = 0.25  # by which values may be shaken, so that a search does not repeat itself
 
 
@@ -265,6 +266,7 @@ def _minutes(ground: Ground, moves: np.ndarray) -> float:
 def rewalk(
     ground: Ground,
     values: np.ndarray,
+    guide: np.ndarray,
     patrols: Patrols,
     p: int,
     stretch: np.ndarray,
@@ -275,8 +277,8 @@ def rewalk(
 ) -> tuple[float, int]:
     """Walk a stretch of patrol `p` afresh, in a `share` of the time that is free for it.
 
-    The stretch is from one move to another, and its effort is already out. Returns the gain, and
-    the work.
+    The stretch is from one move to another, and its effort is already out. The search goes by the
+    values `guide`. Returns the gain by `values`, and the work.
     """
     moves, length, a, b = patrols.moves[p], patrols.length[p], stretch[0], stretch[1]
     origin = ground.end[moves[a - 1]] if a else patrols.home[p]
@@ -286,7 +288,7 @@ def rewalk(
         if not a <= k < b:
             room.taken[moves[k]] = ground.once[moves[k]]
     found, work = best_walk(
-        ground, values, patrols.steps, origin, goal, free * share, price, noise, room
+        ground, guide, patrols.steps, origin, goal, free * share, price, noise, room
     )
     for k in range(length):
         room.taken[moves[k]] = 0
@@ -338,6 +340,7 @@ def _companion(
 def anneal(
     ground: Ground,
     values: np.ndarray,
+    hull: np.ndarray,
     patrols: Patrols,
     active: np.ndarray,
     price: float,
@@ -383,16 +386,12 @@ def anneal(
             noise = NOISE * _random(luck) * (1.0 if k < count - 1 else 0.3)
             if _random(luck) < WILD:
                 noise = _random(luck)
-            more, cost = rewalk(
-                ground,
-                values,
-                patrols,
-                p,
-                stretch,
-                share,
+            guide, charge = (
+                hull if _random(luck) < HOPEFUL else values,
                 price * (0.5 + _random(luck)),
-                noise,
-                room,
+            )
+            more, cost = rewalk(
+                ground, values, guide, patrols, p, stretch, share, charge, noise, room
             )
             gain, done = gain + more, done + cost + 100
 

@@ -34,7 +34,7 @@ class RouteSolver:
         self._first: Solution | None = None
         reachable = self._network.reachable
         self._refuse(
-            (problem.rules.low > 0) & ~reachable, "no patrol can get there and back in its time"
+            (problem.rules.low > 0) & ~reachable, "time or a barrier keeps every patrol from it"
         )
         self._urgency = np.zeros(len(problem))
         """In patrols' worth."""
@@ -57,17 +57,16 @@ class RouteSolver:
         self._refuse(short, "no routes were found that give them all their required effort")
         return best
 
-    def _routed(self, values: np.ndarray, start: Solution | None) -> Solution:
+    def _routed(
+        self, values: np.ndarray, start: Solution | None, paid: np.ndarray | float = 0.0
+    ) -> Solution:
+        """What is `paid` for promises steers the routes, but is no part of their worth."""
         low, levels = self._problem.rules.low[:, None], self._problem.rules.steps
-        patrol = self._patrol_worth(values)
-        values = values + patrol * (
-            FORCE * np.minimum(levels, low) + self._urgency[:, None] * (levels > 0)
-        )
-        router = Router.of(self._network, values, self._seed)
-        earlier = start and start.routes
-        routes = Routes(
-            router, router.solve() if earlier is None else router.solve(earlier.patrols, AGAIN)
-        )
+        urged = FORCE * np.minimum(levels, low) + self._urgency[:, None] * (levels > 0)
+        steering = values + paid + self._patrol_worth(values + paid) * urged
+        router, earlier = Router.of(self._network, steering, self._seed), start and start.routes
+        patrols = router.solve() if earlier is None else router.solve(earlier.patrols, AGAIN)
+        routes = Routes(Router.of(self._network, values, self._seed), patrols)
         return Solution(routes.effort / self._problem.step, routes.effort, routes=routes)
 
     def _patrol_worth(self, values: np.ndarray) -> float:
@@ -87,7 +86,7 @@ class RouteSolver:
             low, high = np.where(short, prices, low), np.where(short, high, prices)
             high[high <= low] = np.where(short, np.inf, low)[high <= low]
             prices = np.where(np.isinf(high), np.maximum(4 * low, usual / 4), (low + high) / 2)
-            tried.append(last := self._routed(values + np.tensordot(prices, paid, 1), last))
+            tried.append(last := self._routed(values, last, np.tensordot(prices, paid, 1)))
         if not (keeping := [plan for plan in tried if not self._shortfalls(plan, promises).any()]):
             raise clash(promises, proven=False)
         return max(keeping, key=lambda plan: between_levels(values, self._counted(plan)).sum())
@@ -104,6 +103,6 @@ class RouteSolver:
             names = examples(self._problem.locations[i] for i in np.flatnonzero(wrong).tolist())
             raise InputError(
                 f"A visit is required at {plural(wrong.sum(), 'location')}, but {why}: {names}. "
-                "Give the posts more hours, days or patrols, or lift the requirement.",
+                "Give the posts more time or a way there, or lift the requirement.",
                 "require",
             )

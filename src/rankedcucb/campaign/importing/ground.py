@@ -45,9 +45,11 @@ def read_terrain(
 
 def described(terrain: Terrain) -> str:
     land = terrain.land
+    patrols = sum(post.patrols for post in land.posts)
+    hours = sum(post.patrols * post.hours * post.days for post in land.posts)
     parts = [
-        f"{plural(len(land.posts), 'post')} with "
-        f"{plural(sum(p.patrols for p in land.posts), 'patrol')}"
+        f"{plural(len(land.posts), 'post')} with {plural(patrols, 'patrol')} in a period, of "
+        f"{plural(hours, 'hour')} in all"
     ]
     if land.heights is None:
         parts.append("taken as level")

@@ -75,6 +75,13 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
         state, settings=settings, totals=replace(state.totals, log=held, overruled=overruled)
     )
     notes = [_account(rows, totals, shared, in_field, options), *log.table.notes]
+    ours, held_kinds = kinds_of(rows), kinds_of(state.totals.log)
+    lacking = [kind_in(kind) for kind in held_kinds if kind not in ours and kind_in(kind)]
+    if lacking and any(map(kind_in, ours)):
+        notes.append(
+            f"Other logs have {examples(lacking)}, and this one does not. Forecasts take it that "
+            "none were found on its visits. If some were, record those too."
+        )
     if retired := int(np.isin(rows["location"], state.retired).sum()):
         notes.append(f"Kept {plural(retired, 'row')} at retired locations, which plans do not use.")
     return Pending(new, [path], state, after, notes).finish(store, options.dry_run)

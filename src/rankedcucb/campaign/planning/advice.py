@@ -35,8 +35,8 @@ class Advice:
 
     @cached_property
     def out_of_reach(self) -> dict[str, float]:
-        """The share of each group's range that no patrol can get to."""
-        beyond = ~self.routes.router.network.reachable
+        """The share of each group's range that is open, but that no patrol can get to."""
+        beyond = ~self.routes.router.network.reachable & ~self.problem.rules.closed
         shares = beyond @ self.ranges / self.ranges.sum(axis=0)
         return dict(zip(self.problem.groups, shares.tolist(), strict=True))
 

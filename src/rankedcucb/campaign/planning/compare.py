@@ -9,6 +9,8 @@ from ...model.score import Score
 from ...solve.audit import broken
 from .plan import Plan
 
+BEYOND = 1.25  # times the kilometres that the posts' patrols usually walk
+
 
 @dataclass(frozen=True)
 class Scored:
@@ -38,6 +40,10 @@ def scored(name: str, effort: np.ndarray, ours: Plan) -> Scored:
         if beyond:
             names = examples(ours.locations[i] for i in beyond)
             faults.append(f"No post can reach {plural(len(beyond), 'location')} of it: {names}.")
+        if effort.sum() > BEYOND * (reach := max(problem.budget, ours.effort.sum())):
+            faults.append(
+                f"It takes {figure(effort.sum())} km. The patrols walk about {figure(reach)}."
+            )
     spent = float(problem.rules.spent(effort).sum())
     return Scored(name, problem.score(rewards), problem.groups, spent, faults)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -33,7 +34,10 @@ class Fits:
     def plan(self, period: str | None = None, changes: Mapping[str, Any] | None = None) -> Plan:
         state, calendar = self.state, self.state.settings.calendar
         when = state.next_period if period is None else calendar.read(str(period))
-        settings = state.settings.for_one_plan(changes or {}).in_months(calendar.months_of(when))
+        settings = state.settings.for_one_plan(changes or {})
+        if settings.closed_in != state.settings.closed_in:
+            state.park.check_seasons(settings)
+        settings = settings.in_months(calendar.months_of(when))
         pace = None if settings.pace else tracked_pace(state, calendar.start(when))
         problem = state.problem
         if settings != state.settings or pace:
@@ -41,8 +45,11 @@ class Fits:
         ranges = problem.density
         if settings.threats != state.settings.threats:
             refuse_unknown(settings, list(state.totals.finds_by_kind()))
-        outlook = self._outlook(problem, when, Threats.of(settings, self._found(when)[1]))
-        if settings.threats:
+        counts = self._found(when)[1]
+        # Until some find has a kind, nothing tells how finds divide among the threats.
+        threats = Threats.of(settings if counts else replace(settings, threats={}), counts)
+        outlook = self._outlook(problem, when, threats)
+        if settings.threats and counts:
             problem = problem.threatened(
                 outlook.shares, outlook.threats.harm, outlook.threats.hurts
             )
@@ -98,11 +105,14 @@ class Fits:
         return self._made[key]
 
     def _found(self, when: int) -> tuple[np.ndarray, dict[str, int]]:
-        """The finds of named kinds before a period, and their sums by kind."""
+        """The finds before a period, from the first with a named kind on; and their sums by
+        kind."""
         if ("found", when) not in self._made:
             found = self.state.totals.all_found()
             before = found["first"] < self.state.settings.calendar.start(when)
-            found = found[before & (found["kind"] != "")]
+            found = found[before]
+            first_named = found["first"].min(where=found["kind"] != "", initial=2**30)
+            found = found[found["first"] >= first_named]
             kinds = sorted(set(found["kind"].tolist()))
             sums = {kind: int(found["count"][found["kind"] == kind].sum()) for kind in kinds}
             self._made["found", when] = found, sums

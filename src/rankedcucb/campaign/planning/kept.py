@@ -3,7 +3,6 @@
 The file is plain arrays, under a hash of all that they were made from. It is safe to delete.
 """
 
-import zipfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from hashlib import sha256
@@ -25,17 +24,18 @@ def kept_fit(campaign: Path, inputs: Iterable[Any], fit: Callable[[], Arrays]) -
         is_array = isinstance(part, np.ndarray)
         digest.update(f"{part.shape if is_array else part!r}".encode())
         digest.update(np.ascontiguousarray(part).data if is_array else b"")
-    with (
-        suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
-        path.open("rb") as file,
-    ):
+    with suppress(Exception), path.open("rb") as file:  # Whatever is wrong with it, fit again.
         arrays = dict(np.load(file, allow_pickle=False))
-        if arrays["inputs"] == digest.hexdigest():
+        if arrays.pop("label") == _label(digest.hexdigest(), arrays):
             return arrays
     arrays = {name: np.asarray(value) for name, value in fit().items()}
     with suppress(InputError), whole_file(path) as draft, draft.open("wb") as file:
-        np.savez(file, allow_pickle=False, inputs=digest.hexdigest(), **arrays)
+        np.savez(file, allow_pickle=False, label=_label(digest.hexdigest(), arrays), **arrays)
     return arrays
+
+
+def _label(inputs: str, arrays: Arrays) -> str:
+    return " ".join([inputs, *sorted(arrays)])
 
 
 def forget_fit(campaign: Path) -> None:
@@ -45,4 +45,4 @@ def forget_fit(campaign: Path) -> None:
 
 
 def _path(campaign: Path) -> Path:
-    return campaign.with_name(f"{campaign.name}.fit")
+    return campaign.with_name(f"{campaign.name}.forecast")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...errors import amount, plural
+from ...errors import amount, examples, plural
 from ...files.terrain import LEVEL_PACE
 from ...files.walks import Walk
 from ...model.score import Score
@@ -18,7 +18,7 @@ from ..settings import Settings
 from ..storage.issued import Issued, in_id_order
 from ..storage.state import State
 from . import words
-from .threats import Threats
+from .threats import Threats, unknown_threats
 from .walks import Walker
 
 if TYPE_CHECKING:
@@ -32,12 +32,13 @@ REASONS = {
     "roaming": "drawn by lot, so that no place is left alone for long",
     "required": "a visit is required",
     "on the way": "patrols pass through it to better places",
-    "out of reach": "no patrol can get there and back in its time",
+    "out of reach": "time or a barrier keeps every patrol from it",
     "policy": "the campaign's policy chose it",
     "closed": "it is closed",
     "ruled out": "its weight is zero or less",
     "better elsewhere": "the budget is expected to do more elsewhere",
 }
+BACK_IN = " A higher --reward-weight, or --priority lift, lets them back in."
 
 
 class Outlook(NamedTuple):
@@ -189,10 +190,13 @@ class Plan:
             self._on_foot() if self._walker else unspent(self.problem, self.levels, self.weights)
         )
         if ruled_out := int((self.reasons == "ruled out").sum()):
+            cause = "The ranking rules" if self.problem.harm.all() else "Threats of no harm rule"
             notes.append(
-                f"A weight of zero or less rules out {ruled_out:,} of the locations, whatever is "
-                "found there. A higher --reward-weight, or --priority lift, lets them back in."
+                f"{cause} out {ruled_out:,} of the locations, whatever is found there."
+                + (BACK_IN if self.problem.harm.all() else "")
             )
+        if unknown := unknown_threats(self.settings, list(self.state.totals.finds_by_kind())):
+            notes.append(f"The threat {examples(unknown)} matches no find, so it changes nothing.")
         if self.gap:
             notes.append(
                 f"Not proven optimal: the best plan is at most {100 * self.gap:.2g}% better."
@@ -213,9 +217,13 @@ class Plan:
 
     @cached_property
     def by_kind(self) -> dict[str, np.ndarray]:
-        """`expected`, divided among the kinds of find. Empty, if there is only one."""
+        """As `expected`, for each kind of find. Empty, if there is only one."""
         names, shares = self.outlook.threats.names, self.outlook.shares
-        return dict(zip(names, shares.T * self.expected, strict=True)) if names[1:] else {}
+        if len(names) < 2:
+            return {}
+        scaled = self.model.forecast.likelihood.scaled
+        each = scaled(self.expected, self.expected, shares.T)[0]
+        return dict(zip(names, each, strict=True))
 
     @cached_property
     def withheld(self) -> str:
@@ -237,7 +245,8 @@ class Plan:
     @property
     def learned(self) -> list[str]:
         """What the records have shown of time, in sentences."""
-        return words.of_park(self.model.forecast.learned, self.settings.calendar, self.number)
+        learned, calendar = self.model.forecast.learned, self.settings.calendar
+        return words.of_park(learned, calendar, self.number, self.history[0])
 
     @cached_property
     def remarks(self) -> np.ndarray:

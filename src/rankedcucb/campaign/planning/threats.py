@@ -1,14 +1,14 @@
 """The kinds of find that a plan tells apart: what each counts for, and whom it hurts."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...errors import InputError, examples
 from ...files.header import key
-from ...files.kinds import LEVELS, one_kind
+from ...files.kinds import LEVELS, includes
 from ..settings import Settings
 
 MOST_UNNAMED = 5  # kinds that are told apart although no threat names them
@@ -25,10 +25,10 @@ class Threats:
     """For each kind that is recorded, its place in `names`."""
 
     @classmethod
-    def of(cls, settings: Settings, found: Mapping[str, int] | Sequence[str]) -> "Threats":
-        """`found` counts the finds by kind. Those of no named kind tell nothing of the shares."""
+    def of(cls, settings: Settings, found: Mapping[str, int]) -> "Threats":
+        """`found` counts the finds by kind. Those of no named kind are under ""."""
         counts, names = Counter(found), list(settings.threats)
-        label = {kind: _label(kind, names) for kind in counts if kind}
+        label = {kind: _label(kind, names) if kind else OTHER for kind in counts}
         unnamed: Counter[str] = Counter()
         for kind, name in label.items():
             if name not in names:
@@ -46,19 +46,23 @@ class Threats:
         return cls(names, harm, hurts, of_kind)
 
 
-def refuse_unknown(settings: Settings, kinds: list[str]) -> None:
+def unknown_threats(settings: Settings, kinds: list[str]) -> list[str]:
+    """Those that no find is of. None are, until there are finds."""
     named = [kind for kind in kinds if kind]
-    for threat in settings.threats:
-        if named and not any(_label(kind, [threat]) == threat for kind in named):
-            raise InputError(
-                f'No find is of the kind "{threat}". The kinds are {examples(named, 20)}.',
-                "threats",
-            )
+    unseen = [t for t in settings.threats if not any(includes(t.casefold(), k) for k in named)]
+    return unseen if kinds else []
+
+
+def refuse_unknown(settings: Settings, kinds: list[str]) -> None:
+    if unknown := unknown_threats(settings, kinds):
+        named = examples(filter(None, kinds), 20)
+        listed = f"The kinds are {named}." if named else "The records name no kinds."
+        raise InputError(f'No find is of the kind "{unknown[0]}". {listed}', "threats")
 
 
 def _label(kind: str, threats: list[str]) -> str:
     """The most exact threat that fits the kind; or else the kind's own narrowest part."""
-    fitting = [threat for threat in threats if one_kind(threat.casefold(), kind)]
+    fitting = [threat for threat in threats if includes(threat.casefold(), kind)]
     return max(fitting, key=len) if fitting else kind.rpartition(LEVELS)[2]
 
 

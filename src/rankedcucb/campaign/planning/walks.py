@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..storage.state import State
 if TYPE_CHECKING:
     from ...routes.route import Route, Routes
 
+STOPS = 6  # With fewer searches, a patrol is told of the best places that it passes.
 LEAST_TRACKED = 50.0  # km walked, from which the park's own pace is used
 SLOWEST, FASTEST = 1.0, 5.0  # km/h. A pace outside these says more of the tracks than of the legs.
 
@@ -39,31 +40,20 @@ def tracked_pace(state: State, before: int) -> float | None:
 
 
 def check_posts(problem: Problem) -> None:
-    """Refuse a post from which a patrol could do nothing at all."""
+    """Refuse a post from which a patrol could do nothing at all. No location may be closed."""
     paths = problem.paths
     assert paths is not None
     for post in (post for post in problem.posts if post.patrols):
         leaving = (paths.start == post.location) & (paths.end != post.location)
         coming = (paths.end == post.location) & (paths.start != post.location)
-        there = dict(zip(paths.end[leaving].tolist(), paths.minutes[leaving], strict=True))
-        trips = [
-            there[k] + back
-            for k, back in zip(paths.start[coming].tolist(), paths.minutes[coming], strict=True)
-        ]
-        if (
-            len(problem) > 1
-            and post.minutes < (least := min(trips, default=np.inf))
-            and not problem.rules.closed.any()
-        ):
-            cause = (
-                "Barriers shut it in"
-                if least == np.inf
-                else f"The shortest trip takes {figure(least / 60)} hours"
-            )
+        out = dict(zip(paths.end[leaving].tolist(), paths.minutes[leaving], strict=True))
+        back = dict(zip(paths.start[coming].tolist(), paths.minutes[coming], strict=True))
+        least = min((out[point] + back[point] for point in out), default=np.inf)
+        if post.minutes < least:
+            cause = f"The shortest trip takes {figure(least / 60)} hours."
             raise InputError(
                 f"A patrol of {amount(post.minutes / 60)} hours from the post {post.name} can "
-                "reach "
-                f"no other location and get back. {cause}.",
+                f"reach no other location and get back. {cause if out else 'It is shut in.'}",
                 "posts",
             )
 
@@ -91,60 +81,68 @@ class Walker:
         travelled = route.moves[route.moves < len(terrain.km)]
         home = terrain.points[route.post.location]
         line = np.concatenate([[home], *(terrain.line(m)[1:] for m in travelled)])
-        stops = self._stops(route, 60 * post.hours)
+        line[:, 0] = np.unwrap(line[:, 0], period=360).round(6)  # It stays whole across 180°.
+        stops = self._stops(route, 60 * post.hours, yields)
+        ends = np.c_[route.locations[:-1], route.locations[1:]]
         return Walk(
             route=number,
             post=post.name,
             km=round(float(terrain.km[travelled].sum()), 2),
             search_km=self.search_km * (len(route.moves) - len(travelled)),
             hours=int(route.minutes / 0.6) / 100,
-            days=1 + sum(not stop["search_km"] for stop in stops),
+            days=1 + sum(stop["kind"] == "camp" for stop in stops),
             climb_m=round(float(terrain.climb[travelled].sum())),
-            expected_finds=round(
-                float(
-                    paths.effort[route.moves].ravel() @ yields[np.repeat(route.locations, 2)[1:-1]]
-                ),
-                3,
-            ),
+            expected_finds=round(float((paths.effort[route.moves] * yields[ends]).sum()), 3),
             line=line.tolist() if len(travelled) else [home.tolist()] * 2,
             stops=stops,
             through=[str(ids[place]) for place, _ in groupby(route.locations)],
         )
 
-    def _stops(self, route: "Route", day: float) -> list[dict[str, Any]]:
-        """Searches, and a camp wherever a `day` of so many minutes ends."""
+    def _stops(self, route: "Route", day: float, yields: np.ndarray) -> list[dict[str, Any]]:
+        """Searches; the best places that are only passed; and a camp wherever a `day` of so many
+        minutes ends."""
         terrain, paths = self.terrain, self.problem.paths
         assert paths is not None
         stops: list[dict[str, Any]] = []
-
-        def stop(at: np.ndarray, point: int, today: int, km: float) -> None:
-            location = str(self.problem.locations[terrain.places[point]])
-            lon, lat = at.round(6).tolist()
-            new = {"lon": lon, "lat": lat, "location": location, "day": today, "search_km": km}
-            if (
-                km
-                and stops
-                and stops[-1]["search_km"]
-                and stops[-1] == new | {"search_km": stops[-1]["search_km"]}
-            ):
-                stops[-1]["search_km"] += km
-            else:
-                stops.append(new)
-
-        elapsed, today = 0.0, 1
+        sights, elapsed, today = _best_passed(route, yields), 0.0, 1
         for move in route.moves.tolist():
             start, end, minutes = paths.start[move], paths.end[move], paths.minutes[move]
             if start == end:
-                stop(terrain.points[start], start, today, self.search_km)
+                search = self._stop("search", start, terrain.points[start], today)
+                if not stops or stops[-1] | {"search_km": 0} != search:
+                    stops.append(search)
+                stops[-1]["search_km"] += self.search_km
             while today * day < elapsed + minutes - 1e-6:
                 share = (today * day - elapsed) / minutes
                 at = terrain.points[start] if start == end else _along(terrain.line(move), share)
-                stop(at, start if share < 0.5 else end, today, 0)
+                stops.append(self._stop("camp", start if share < 0.5 else end, at, today))
                 today += 1
+            if terrain.places[end] in sights:
+                sights.remove(terrain.places[end])
+                stops.append(self._stop("look", end, terrain.points[end], today))
             elapsed += minutes
         return stops
 
+    def _stop(self, kind: str, point: int, at: np.ndarray, day: int) -> dict[str, Any]:
+        location = str(self.problem.locations[self.terrain.places[point]])
+        lon, lat = round((float(at[0]) + 180) % 360 - 180, 6), round(float(at[1]), 6)
+        return {
+            "kind": kind,
+            "lon": lon,
+            "lat": lat,
+            "location": location,
+            "day": day,
+            "search_km": 0,
+        }
+
+
+def _best_passed(route: "Route", yields: np.ndarray) -> list[int]:
+    searched = {here for here, there in pairwise(route.locations) if here == there}
+    passed = sorted(set(route.locations) - searched - {route.locations[0]})
+    return sorted(passed, key=lambda place: -yields[place])[: max(STOPS - len(searched), 0)]
+
 
 def _along(line: np.ndarray, share: float) -> np.ndarray:
+    line = np.unwrap(line, period=360, axis=0)
     gone = np.r_[0, np.hypot(*np.diff(line, axis=0).T).cumsum()]
     return np.array([np.interp(share * gone[-1], gone, axis) for axis in line.T])

@@ -45,26 +45,28 @@ def column_for(kind: str) -> str:
     return f"expected_{name}" + ("_kind" if name in ("finds", "low", "high") else "")
 
 
-def of_park(learned: Learned, calendar: Calendar, period: int) -> list[str]:
+def of_park(learned: Learned, calendar: Calendar, period: int, past: np.ndarray) -> list[str]:
+    """`past` are the periods with records."""
     sentences = []
     if learned.half_recovery:
         sentences.append(
             "A visit leaves less to find. Half of that is made up again in "
             f"{_duration(learned.half_recovery * 365.25 / calendar.rounds_per_year)}."
         )
-    season = learned.season
-    if len(season) and season.max() > MARKED * season.min():
-        peak, trough = (
-            MONTH_NAMES[_middle_month(calendar, period + int(k))]
-            for k in (season.argmax(), season.argmin())
-        )
-        times = amount(float(f"{season.max() / season.min():.2g}"))
-        sentences.append(f"Finds peak in {peak}, at about {times} times those of {trough}.")
+    recorded = {_time_of_year(calendar, each) for each in past.tolist()}
+    times = [_time_of_year(calendar, period + k) for k in range(len(learned.season))]
+    season = [(f, time) for f, time in zip(learned.season, times, strict=True) if time in recorded]
+    if season and max(season)[0] > MARKED * min(season)[0]:
+        (high, peak), (low, trough) = max(season), min(season)
+        ratio = amount(float(f"{high / low:.2g}"))
+        sentences.append(f"Finds peak in {peak}, at about {ratio} times those of {trough}.")
+    if season and times[0] not in recorded:
+        sentences.append(f"No {times[0]} is on record, so its season is a guess.")
     if len(learned.in_season):
         sentences.append("The season differs from place to place.")
     if not 1 / MARKED < learned.park_drift < MARKED:
         side = "above" if learned.park_drift > 1 else "below"
-        share = round(abs(learned.park_drift - 1), 1)
+        share = float(f"{abs(learned.park_drift - 1):.{1 if learned.park_drift > 0.1 else 2}f}")
         sentences.append(f"Finds are running about {share:.0%} {side} their usual level.")
     if len(learned.drift):
         sentences.append("Places rise and fall apart, so their latest finds count most.")
@@ -96,9 +98,10 @@ def of_places(
     return remarks
 
 
-def _middle_month(calendar: Calendar, period: int) -> int:
+def _time_of_year(calendar: Calendar, period: int) -> str:
     months = calendar.months_of(period)
-    return months[len(months) // 2]
+    middle = months[len(months) // 2]
+    return f"Q{middle // 3 + 1}" if calendar.months == 3 else MONTH_NAMES[middle]
 
 
 def _when(calendar: Calendar, past: int, now: int) -> str:

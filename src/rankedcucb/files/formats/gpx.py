@@ -80,7 +80,7 @@ def write_routes(path: Path, walks: list[Walk]) -> None:
             point = _point(root, "wpt", stop["lon"], stop["lat"])
             for tag, text in (("name", label), ("cmt", stop_text(stop)), ("desc", stop_text(stop))):
                 leaf(point, tag, text)
-            leaf(point, "sym", "Flag, Blue" if stop["search_km"] else "Campground")
+            leaf(point, "sym", "Campground" if stop["kind"] == "camp" else "Flag, Blue")
     for walk in walks:
         starts = _track_starts(walk)
         for k, start in enumerate(starts, 1):

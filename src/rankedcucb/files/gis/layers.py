@@ -78,15 +78,15 @@ def in_degrees(file: str, shapes: np.ndarray, stated: str | None, crs: str | Non
     shapes = reprojected(shapes, own, WGS84)
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
         raise InputError(f"{file} lies outside its coordinate system, {own.name}.", "crs")
-    return _in_one_piece(shapes) if own.is_projected else shapes
+    return _in_one_piece(shapes, own.is_projected | (shapely.get_dimensions(shapes) == 1))
 
 
-def _in_one_piece(shapes: np.ndarray) -> np.ndarray:
-    """An edge that was short in metres does not go round the world because it crosses 180°."""
+def _in_one_piece(shapes: np.ndarray, short: np.ndarray) -> np.ndarray:
+    """Lines, and edges that were `short` in metres, do not go round the world to cross 180°."""
     west, _, east, _ = shapely.bounds(shapes).T
-    for k in np.flatnonzero(east - west > 180):
+    for k in np.flatnonzero(short & (east - west > 180)):
         moved = around(shapes[k], 180)
-        if moved.length < shapes[k].length / 2:
+        if 0 < moved.length < shapes[k].length / 2:
             shapes[k] = moved
     return shapes
 

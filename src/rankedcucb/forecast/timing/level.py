@@ -17,6 +17,7 @@ YEARLY_MEMORY = 12.0  # years over which the pattern with corners changes
 LEAST_YEARS = 1.25  # of records, before a season is told from a drift
 START = 0.02  # the variance of each part, at first
 CONSTANT = 1.0  # the variance of the mean, which is really the rates' business
+MODEST_DOUBT = 0.6  # a variance of the coming level that is believed whatever the past was like
 STEPS = 16
 LEAST_GAIN = 3.0  # in log evidence, for a level that moves; and again, for a yearly pattern
 LEAST_GAIN_UNDATED = 8.0  # where rounds have no length, and so may be no time at all
@@ -30,7 +31,7 @@ class Level:
     doubt: float
     """The variance of that last one's logarithm."""
     drift: float
-    """Its factor against the usual, with the season taken out."""
+    """The last recorded round's factor against the usual, without its season and its shock."""
     season: np.ndarray
     """Factors for the year of rounds from that one on. Empty, if there is no pattern."""
 
@@ -70,13 +71,18 @@ def fit_level(
     mean, now = parts.sum(axis=0) + CONSTANT * fit.weights.sum(), records.rounds
     reach = fit.variances @ _kernels(lags[now], width, per_year) + CONSTANT
     doubt = max(fit.variances.sum() + CONSTANT - reach @ fit.precision @ reach, 0)
-    factors = np.exp(mean[: now + 1])
-    factors[now] *= np.exp(doubt / 2)
+    past, factors = slice(records.when[0], end + 1), np.exp(mean[: now + 1])
+    # Rounds with no finds have levels of any depth. That must not raise hopes, or doubt, unbounded.
+    usual, spread = factors[past].mean(), np.log1p(factors[past].var() / factors[past].mean() ** 2)
+    ceiling = max(usual, factors[now] * np.exp(MODEST_DOUBT / 2))
+    factors[now] = min(factors[now] * np.exp(doubt / 2), ceiling)
     yearly = parts[1 + len(DRIFTS) :].sum(axis=0)
-    drift = parts[: 1 + len(DRIFTS)].sum(axis=0)
-    usual = drift[records.when[0] : end + 1].mean()
+    drift = np.exp(parts[1 : 1 + len(DRIFTS), past].sum(axis=0))
     return Level(
-        factors, doubt, float(np.exp(drift[now] - usual)), np.exp(yearly[now:] if per_year else [])
+        factors,
+        doubt=min(doubt, max(spread, MODEST_DOUBT)),
+        drift=float(drift[-1] / drift.mean()),
+        season=np.exp(yearly[now:] if per_year else []),
     )
 
 

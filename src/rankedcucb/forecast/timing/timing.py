@@ -14,6 +14,7 @@ from .recovery import Recovery, fit_recovery, rise
 from .seasons import Seasons, fit_seasons
 
 PASSES = 3
+HEADROOM = 2.0  # times the largest usual visit
 LEAST_ROUNDS, LEAST_FINDS = 2, 30  # with effort, below which time is not looked into
 
 
@@ -56,13 +57,26 @@ class Timing:
 def fit_timing(
     records: Records, basis: Basis, likelihood: Likelihood, per_year: float | None
 ) -> Timing:
-    timing = Timing()
-    if (
-        records.finds.sum() < LEAST_FINDS
-        or np.count_nonzero(np.diff(records.when)) + 1 < LEAST_ROUNDS
-    ):
+    rounds = np.count_nonzero(np.diff(records.when)) + 1
+    if records.finds.sum() < LEAST_FINDS or rounds < LEAST_ROUNDS:
+        return Timing()
+    # A maximum far above any real visit must not decide which recoveries are looked for.
+    scale = min(1.0, HEADROOM * float(np.quantile(records.effort, 0.99)))
+    timing = _fitted(replace(records, effort=records.effort / scale), basis, likelihood, per_year)
+    if timing.recovery is None:
         return timing
+    return replace(timing, recovery=replace(timing.recovery, sweep=timing.recovery.sweep / scale))
+
+
+def _fitted(
+    records: Records, basis: Basis, likelihood: Likelihood, per_year: float | None
+) -> Timing:
     quick, shape = QuickFit(records, basis, likelihood), records.effort
+    # The level comes first, or a decline of the whole park would be taken for a slow recovery.
+    quick.learn_dispersion(shape)
+    timing = Timing(level=fit_level(records, quick.expected, quick.dispersion, per_year))
+    if timing.level:
+        quick.refit(shape * timing.exposure(records))
     for _ in range(PASSES):
         quick.learn_dispersion(shape * timing.exposure(records))
         others = quick.at_risk * replace(timing, recovery=None).exposure(records)

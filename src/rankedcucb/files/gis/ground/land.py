@@ -1,5 +1,6 @@
 """Reading posts, elevation, barriers and trails."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ from ...column import distinct
 from ...dialect import Dialect
 from ...formats import format_of
 from ...formats import raster as rasters
+from ...header import key
 from ...ids import clean_id
 from ...locations import LATITUDES, LONGITUDES
 from ...numbers import read_numbers
 from ...sources import Source
+from ...table import Table
 from ...terrain import Station
 from ..crs import WGS84, reprojected
 from ..grid.areas import Areas
@@ -25,68 +28,66 @@ from ..shapes import valid_polygons
 MARGIN = 15_000  # metres around the park, within which maps are kept
 MOST_POSTS, MOST_DAYS = 500, 30
 NAMES = ("post", "name", "station", "id")
+PATROLS = ("patrols", "patrols per period", "number of patrols")
+HOURS = ("hours", "hours a day", "hours per day")
+DAYS = ("days", "days per patrol")
+FEET = ("ft", "foot", "feet", "us survey foot", "ftus")
 FINEST, MOST_HEIGHTS = 0.0005, 4_000_000  # degrees between the heights that are kept; and how many
 HIGHEST = 9_000  # metres
 
 
 def read_posts(source: Source, crs: str | None, dialect: Dialect) -> list[Station]:
-    layer, _ = read_source(
-        source, crs, dialect, (*NAMES, *LONGITUDES, *LATITUDES, "patrols", "hours")
-    )
-    table = layer.table
-    wanted = {
-        "post": NAMES,
-        "patrols": ("patrols",),
-        "hours": ("hours", "hours a day", "hours per day"),
-    }
-    found = {name: table.matching(usual)[:1] for name, usual in wanted.items()}
-    if missing := [name for name, columns in found.items() if not columns]:
-        raise InputError(
-            f'{table.file} has no column "{missing[0]}". Posts need post, lon, lat, patrols and '
-            f"hours, and may have days. {table.listing()}",
-            "posts",
-        )
-    name, patrols, hours, *days = table.load(
-        [c[0] for c in found.values()] + table.matching(["days"])[:1]
-    ).values()
+    expected = (*NAMES, *LONGITUDES, *LATITUDES, "patrols", "hours")
+    layer, _ = read_source(source, crs, dialect, expected)
+    name, patrols, hours, *days = layer.table.load(_columns_of_posts(layer.table)).values()
     if len(name) > MOST_POSTS:
         raise InputError(
-            f"{table.file} has {len(name):,} posts. The limit is {MOST_POSTS}.", "posts"
+            f"{layer.file} has {len(name):,} posts. The limit is {MOST_POSTS}.", "posts"
         )
     name.refuse(name.cells == "", "is empty. Give each post a name.")
-    name.refuse(
-        distinct(name.cells)[1] != np.arange(len(name)), "is there twice. Give each post one row."
-    )
+    again = distinct(name.cells)[1] != np.arange(len(name))
+    name.refuse(again, "is there twice. Give each post one row.")
     name.refuse(
         shapely.get_num_coordinates(layer.shapes) != 1, "has no one point for its position."
     )
+
     counts = read_numbers(patrols, "Enter how many patrols it sends out in a period.")
     patrols.refuse(counts % 1 > 0, "is not a whole number.")
     lengths = read_numbers(hours, "Enter the hours that a patrol walks in a day.")
-    hours.refuse(
-        (lengths <= 0) | (lengths > 24),
-        "is not the hours of one day. For longer patrols, give days.",
-    )
+    wrong = (lengths <= 0) | (lengths > 24)
+    hours.refuse(wrong, "is not the hours of one day. For longer patrols, give days.")
     spans = np.ones(len(name))
     if days:
-        spans = np.nan_to_num(
-            read_numbers(days[0], "Enter the days of a patrol.", blank=True), nan=1
-        )
-        days[0].refuse(
-            (spans % 1 > 0) | (spans < 1) | (spans > MOST_DAYS),
-            f"is not a whole number from 1 to {MOST_DAYS}.",
-        )
-    rows = zip(
-        name.cells.tolist(),
-        shapely.get_coordinates(layer.shapes).tolist(),
-        counts,
-        lengths,
-        spans,
-        strict=True,
-    )
+        spans = np.nan_to_num(read_numbers(days[0], "Enter its days.", blank=True), nan=1)
+        wrong = (spans % 1 > 0) | (spans < 1) | (spans > MOST_DAYS)
+        days[0].refuse(wrong, f"is not a whole number from 1 to {MOST_DAYS}.")
+    lon, lat = shapely.get_coordinates(layer.shapes).T.tolist()
     return [
-        Station(clean_id(n), lon, lat, int(p), float(h), int(d)) for n, (lon, lat), p, h, d in rows
+        Station(clean_id(text), lon[k], lat[k], int(counts[k]), float(lengths[k]), int(spans[k]))
+        for k, text in enumerate(name.cells.tolist())
     ]
+
+
+def _columns_of_posts(table: Table) -> list[str]:
+    """Of the name, the patrols and the hours; and of the days, if there is one."""
+    found = []
+    for wanted, usual in (("post", NAMES), ("patrols", PATROLS), ("hours", HOURS)):
+        if not table.matching(usual):
+            raise InputError(
+                f'{table.file} has no column "{wanted}". Posts need post, lon, lat, patrols and '
+                f"hours, and may have days. {table.listing()}",
+                "posts",
+            )
+        found.append(table.matching(usual)[0])
+    days = table.matching(DAYS)[:1]
+    unread = [n for n in table.names if n not in found and re.search("day|night|duration", key(n))]
+    if unread and not days:
+        raise InputError(
+            f'{table.file} has a column "{unread[0]}". If that is how long a patrol lasts, give it '
+            'in days, and call it "days". If not, add a column "days".',
+            "posts",
+        )
+    return found + days
 
 
 def read_shapes(
@@ -133,6 +134,8 @@ def read_heights(path: Path, areas: Areas, crs: str | None) -> tuple[np.ndarray,
             dst_transform=rasterio.Affine(size, 0, west, 0, -size, north),
         )  # fmt: skip
         heights = heights * np.float32(raster.scales[0]) + np.float32(raster.offsets[0])
+        if (raster.units[0] or "").lower() in FEET:
+            heights *= 0.3048
     heights[~(np.abs(heights) < HIGHEST)] = np.nan
     rows, columns = heights.shape
     return heights.round(), [west, north - rows * size, west + columns * size, north]

@@ -11,18 +11,20 @@ import shapely
 from scipy.sparse import csgraph, csr_array
 from scipy.spatial import KDTree
 
+from ....errors import InputError
 from ...locations import on_a_plane
 from ...map import Map
 from ...terrain import LEVEL_PACE, Land, Terrain
 from ..crs import kilometres
 from ..overlay import Overlay
-from .surface import Surface, surface_of
+from .surface import Surface, heights_at, surface_of
 
 STEEPNESS, EASIEST = 3.5, -0.05  # of Tobler's hiking function: its fall with slope, and its peak
 OFF_TRAIL = 0.6  # of the speed on a trail
 SLOWEST = 0.05  # of the level pace, on any slope
 SEARCHABLE = 0.25  # of its location's pixels, which a piece needs to be worth a search
 STRAIGHTEN = 0.75  # pixels, by which a line may be moved to take out its stairs
+STRIDE = 50.0  # metres between the heights by which a line is timed
 NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
@@ -44,6 +46,8 @@ def terrain_of(places: Map, land: Land) -> Terrain:
     piece = _pieces(surface, steps)
     within = piece[steps.start] == piece[steps.end]
     inner, across = steps.where(within), steps.where(~within)
+    if not len(across.start):
+        raise InputError("Routes need two locations or more that can be walked between.", "posts")
     centres = _centres(surface, piece, inner)
 
     graph = csr_array((inner.minutes, (inner.start, inner.end)), (len(piece),) * 2)
@@ -57,9 +61,13 @@ def terrain_of(places: Map, land: Land) -> Terrain:
     quickest = order[np.diff(pair[order], prepend=-1) > 0]
     move, pixel = _traced(across.start[quickest], across.end[quickest], came_from, goes_to)
 
-    rise = np.diff(surface.heights.ravel()[pixel]).clip(min=0) * (np.diff(move) == 0)
-    line, vertices, stretch = _straightened(surface, move, pixel)
+    lines = _straightened(surface, move, pixel)
+    xy, line = shapely.get_coordinates(lines, return_index=True)
+    vertices = surface.degrees(xy).round(6)
     km, parts = _measured(places, line, vertices)
+    # Pixels smooth the slopes, so each line is timed again on the heights themselves.
+    smooth, _ = _walked(move, surface.metres(pixel), surface.heights.ravel()[pixel])
+    rough, climb = np.hstack([_on_heights(surface, land, part) for part in _batches(lines)])
     return Terrain(
         land,
         places=surface.place.ravel()[centres],
@@ -68,12 +76,36 @@ def terrain_of(places: Map, land: Land) -> Terrain:
         homes=piece[surface.homes],
         ends=piece[np.c_[across.start, across.end][quickest]],
         km=km,
-        minutes=minutes[quickest] * stretch,
-        climb=np.bincount(move[1:], rise, len(km)).astype(np.float32),
+        minutes=minutes[quickest] * rough / smooth,
+        climb=climb.astype(np.float32),
         first=np.searchsorted(line, np.arange(len(km) + 1)),
         vertices=vertices,
         parts=parts,
     )
+
+
+def _minutes(metres: np.ndarray | np.floating, rise: np.ndarray) -> np.ndarray:
+    """Off trails."""
+    share = np.exp(-STEEPNESS * (np.abs(rise / metres - EASIEST) - abs(EASIEST)))
+    return 0.06 * metres / (LEVEL_PACE * np.maximum(share, SLOWEST))
+
+
+def _walked(line: np.ndarray, xy: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Each line's minutes off trails, and its metres of ascent."""
+    (at,) = (np.diff(line) == 0).nonzero()
+    metres, rise = np.hypot(*(xy[at + 1] - xy[at]).T), np.nan_to_num(heights[at + 1] - heights[at])
+    amounts = _minutes(np.maximum(metres, 0.01), rise), rise.clip(min=0)
+    return np.array([np.bincount(line[at], amount) for amount in amounts])
+
+
+def _on_heights(surface: Surface, land: Land, lines: np.ndarray) -> np.ndarray:
+    stride = max(STRIDE, surface.pixel / 3)
+    xy, line = shapely.get_coordinates(shapely.segmentize(lines, stride), return_index=True)
+    return _walked(line, xy, heights_at(land, *surface.degrees(xy).T))
+
+
+def _batches(lines: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(lines, len(lines) // 50_000 + 1)
 
 
 def _steps(surface: Surface) -> Steps:
@@ -89,10 +121,8 @@ def _steps(surface: Surface) -> Steps:
         b, metres = a + down * columns + across, np.float32(surface.pixel * np.hypot(down, across))
         ease = np.where(trail[a] & trail[b], np.float32(1 / OFF_TRAIL), np.float32(1))
         for start, end in ((a, b), (b, a)):
-            slope = (heights[end] - heights[start]) / metres
-            share = np.exp(-STEEPNESS * (np.abs(slope - EASIEST) - abs(EASIEST)))
-            speed = LEVEL_PACE * ease * np.maximum(share, SLOWEST)
-            parts.append((start, end, 0.06 * metres / speed, np.full(len(a), metres)))
+            minutes = _minutes(metres, heights[end] - heights[start]) / ease
+            parts.append((start, end, minutes, np.full(len(a), metres)))
     return Steps(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -151,14 +181,13 @@ def _traced(
     return moves[order], pixels[order]
 
 
-def _straightened(surface: Surface, move: np.ndarray, pixel: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each vertex's move and its degrees; and each line's length, as a share of its stairs'."""
+def _straightened(surface: Surface, move: np.ndarray, pixel: np.ndarray) -> np.ndarray:
+    """Each move's line, in metres, without its stairs."""
     stairs = shapely.linestrings(surface.metres(pixel), indices=move)
     lines = shapely.simplify(stairs, STRAIGHTEN * surface.pixel, preserve_topology=False)
     wet = np.unique(surface.barriers.query(lines, "intersects")[0])
     lines[wet] = shapely.simplify(stairs[wet], 0.01)
-    xy, line = shapely.get_coordinates(lines, return_index=True)
-    return line, surface.degrees(xy).round(6), shapely.length(lines) / shapely.length(stairs)
+    return lines
 
 
 def _measured(places: Map, line: np.ndarray, vertices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

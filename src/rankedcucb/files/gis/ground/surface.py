@@ -99,6 +99,7 @@ def surface_of(places: Map, land: Land) -> Surface:
     away, nearest = ndimage.distance_transform_edt(owner == 0, return_indices=True)
     walkable = away * frame.pixel <= gap
     walkable |= frame.burnt(shapely.buffer(posts[outside > 0], outside[outside > 0] + gap)) > 0
+    walkable |= frame.burnt(shapely.buffer(_links(frame, walkable), gap)) > 0
     barriers, trails = (_drawn(text, plane) for text in (land.barriers, land.trails))
     on_trail = frame.burnt(trails) > 0
     blocked, barrier = _blocked(frame, barriers, trails, on_trail)
@@ -122,6 +123,25 @@ def _sizes(shapes: np.ndarray, centres: np.ndarray, has_areas: bool) -> tuple[fl
     xy = np.unique(shapely.get_coordinates(centres), axis=0)
     spacing = KDTree(xy).query(xy, [2])[0][:, 0] if len(xy) > 1 else np.array([1_000.0])
     return float(np.median(spacing)), 2 * float(np.quantile(spacing, 0.95))
+
+
+def _links(frame: _Frame, walkable: np.ndarray) -> np.ndarray:
+    """The shortest lines between neighbouring parts of a park that is not in one piece."""
+    part, count = ndimage.label(walkable, np.ones((3, 3)))
+    if count < 2:
+        return np.empty(0, object)
+    away, nearest = ndimage.distance_transform_edt(~walkable, return_indices=True)
+    part, number = part[tuple(nearest)].ravel(), np.arange(walkable.size).reshape(frame.shape)
+    a = np.r_[number[1:].ravel(), number[:, 1:].ravel()]
+    b = np.r_[number[:-1].ravel(), number[:, :-1].ravel()]
+    a, b = a[part[a] != part[b]], b[part[a] != part[b]]
+    pair = np.minimum(part[a], part[b]).astype(np.int64) * (count + 1) + np.maximum(
+        part[a], part[b]
+    )
+    order = np.argsort(away.flat[a] + away.flat[b], kind="stable")
+    shortest = order[np.unique(pair[order], return_index=True)[1]]
+    rows, columns = nearest.reshape(2, -1)[:, np.c_[a, b][shortest]]
+    return shapely.linestrings(frame.corner + frame.pixel * np.dstack([columns + 0.5, -rows - 0.5]))
 
 
 def _outside(stations: list[Station], posts: np.ndarray, shapes: np.ndarray) -> np.ndarray:
@@ -187,17 +207,22 @@ def _home(frame: _Frame, place: np.ndarray, barriers: Any, post: Station, at: An
     return int(rows[metres.argmin()] * frame.shape[1] + columns[metres.argmin()])
 
 
-def _heights(land: Land, frame: _Frame, plane: CRS, inside: np.ndarray) -> np.ndarray:
+def heights_at(land: Land, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    """NaN where they are not known; and 0, if none are."""
     if land.heights is None or land.bounds is None:
+        return np.zeros(lon.shape, np.float32)
+    (west, south, east, north), (rows, columns) = land.bounds, land.heights.shape
+    lon = lon - 360 * np.round((lon - west) / 360)
+    at = np.array([rows * (north - lat) / (north - south), columns * (lon - west) / (east - west)])
+    return ndimage.map_coordinates(land.heights, at - 0.5, order=1, cval=np.nan)
+
+
+def _heights(land: Land, frame: _Frame, plane: CRS, inside: np.ndarray) -> np.ndarray:
+    if land.heights is None:
         return np.zeros(frame.shape, np.float32)
-    row, column = np.mgrid[: frame.shape[0], : frame.shape[1]] + 0.5
+    row, column = (np.mgrid[: frame.shape[0], : frame.shape[1]] + 0.5) * frame.pixel
     move = Transformer.from_crs(plane, WGS84, always_xy=True).transform
-    lon, lat = move(frame.corner[0] + column * frame.pixel, frame.corner[1] - row * frame.pixel)
-    west, south, east, north = land.bounds
-    lon -= 360 * np.round((lon - west) / 360)
-    at = np.array([(north - lat) / (north - south), (lon - west) / (east - west)])
-    at = at * np.array(land.heights.shape)[:, None, None] - 0.5
-    heights = ndimage.map_coordinates(land.heights, at, order=1, cval=np.nan)
+    heights = heights_at(land, *move(frame.corner[0] + column, frame.corner[1] - row))
     if (known := np.isfinite(heights[inside]).mean()) < LEAST_KNOWN:
         problem = f"covers only {known:.0%} of the park" if known else "misses the park"
         raise InputError(
