@@ -18,6 +18,7 @@ from .policies.policy import Policy
 from .policies.pooled import PooledUCB
 from .policies.ranked_cucb import Lizard, NaiveRank, RankedCUCB
 from .report.page import write_report
+from .report.sheets import write_sheets
 from .solve.knapsack import allocate
 from .solve.planner import best_plan, best_routes
 
@@ -47,6 +48,7 @@ __all__ = [
     "simulate",
     "sweep",
     "write_report",
+    "write_sheets",
 ]
 
 

@@ -10,12 +10,25 @@ LONGEST = 60  # characters of a name that a message repeats
 class InputError(ValueError):
     """A refusal. Its message names the cause and the fix, and nothing has been changed.
 
-    `option` is the setting or argument that would settle it, where there is one.
+    Args:
+        message: For the user.
+        option: The setting or argument that would settle it, where there is one.
+        choices: Values to choose from for that, where the file offers some.
+
+    Example:
+        >>> InputError("Give a budget.", "budget").option
+        'budget'
     """
 
-    def __init__(self, message: str, option: str | None = None) -> None:
+    def __init__(
+        self, message: str, option: str | None = None, choices: Iterable[str] = ()
+    ) -> None:
         super().__init__(message)
-        self.option = option
+        self.option, self.choices = option, list(choices)
+
+
+class Outdated(InputError):
+    """The campaign is no longer as the user last saw it."""
 
 
 @contextmanager

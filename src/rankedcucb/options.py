@@ -27,13 +27,14 @@ class Option:
     kind: Literal["text", "texts", "flag", "column"] = "text"
     """ "texts" may be given several times. A "column" is chosen from a file's header."""
     choices: tuple[str, ...] = ()
-    example: str = ""
     spelt: str = ""
     """What users type, if that is not the field's name."""
     only: str = ""
     """The one use that it has, if it does not have all the uses of its set."""
     form: Literal["main", "more", "own"] = "more"
     """Where the app asks: in plain view, under "More options", or with a control of its own."""
+    topic: Literal["park", "ranking", "ground", "effort"] = "effort"
+    """For a setting: the step of the app's set-up that it belongs to."""
     refits: bool = False
     """A change to it changes what is learned from the records."""
 

@@ -36,6 +36,11 @@ def record(park, write):
     return record
 
 
+def by_period(park):
+    visits = park.state().visits
+    return visits.by_period(visits.effort)
+
+
 def about(km, within=0.01):
     return pytest.approx(km, abs=within)
 
@@ -129,11 +134,11 @@ def test_a_new_time_zone_moves_times_in_utc_and_leaves_local_ones(park, record):
     late = datetime(2025, 3, 31, 21)
     record(lines(walk(), spelling="%Y-%m-%dT%H:%M:%SZ", start=late))
     record(lines(walk(900, north=900), start=late))
-    assert park.state().history[1].sum(axis=1) == about([2.7])
+    assert by_period(park) == about([2.7])
     park.set(timezone="UTC+5")
-    assert park.state().history[1].sum(axis=1) == about([0.9, 1.8])
+    assert by_period(park) == about([0.9, 1.8])
     park.undo()
-    assert park.state().history[1].sum(axis=1) == about([2.7])
+    assert by_period(park) == about([2.7])
 
 
 def test_a_track_with_no_times_is_known_again_by_its_positions(record):

@@ -49,8 +49,9 @@ def test_routes_recorded_as_tracks_give_the_planned_effort_less_the_searches(hil
         for stop in walk.stops:
             travel[stop["location"]] -= stop["search_km"]
     hills.record_tracks(write("walked.csv", as_tracks(plan.routes, kmh=3)), no_finds=True)
+    visits = hills.state().visits
     # Taking out a GPS's jitter rounds off each about-turn.
-    recorded, planned = hills.state().history[1][0], np.array([*travel.values()])
+    recorded, planned = visits.by_location(visits.effort), np.array([*travel.values()])
     assert recorded == pytest.approx(planned, abs=0.12)
     assert recorded.sum() == pytest.approx(planned.sum(), rel=0.01)
 

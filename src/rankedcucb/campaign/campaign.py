@@ -1,32 +1,34 @@
 """What can be done with a campaign. The commands and the app are views over this class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
+from ..errors import InputError, Outdated
 from ..files.dialect import Dialect
 from ..files.formats import format_of
 from ..files.log import read_efforts
 from ..files.sources import files_named
-from ..model.checks import choice
 from . import changes, readers
 from .importing.locations import ParkFiles
 from .importing.log import record_log
 from .importing.options import GroundFiles, RecordOptions
 from .importing.receipt import Receipt
 from .planning.kept import forget_fit
-from .planning.publish import issue, publish
+from .planning.publish import Output, Wanted, issue, publish
 from .planning.review import Review, reviews
 from .settings import Settings
 from .storage import status
 from .storage.export import export
 from .storage.history import read_history
+from .storage.imports import standing_imports
 from .storage.inputs import check_output
-from .storage.issued import Issued, issued_targets, last_issued, not_issued
+from .storage.issued import Issued, issued_periods, issued_targets, last_issued, not_issued
 from .storage.opening import creating, reading, writing
 from .storage.state import State
+from .storage.store import Store
 
 if TYPE_CHECKING:
     from ..lab.backtest import Backtest
@@ -49,6 +51,7 @@ class Campaign:
         self.path = Path(path)
         self._fits: Fits | None = None
         self._data: list[tuple[str, int]] = []
+        self._seen: str | None = None
         self.notes: list[str] = []
         """What `create` passed over in its files."""
         with reading(self.path):
@@ -65,7 +68,7 @@ class Campaign:
         **settings: Any,
     ) -> "Campaign":
         """Start a campaign from a file of locations. It needs `rank`, and `budget` or `posts`."""
-        files = _park_files(locations, map, map_id, settings)
+        files = park_files(locations, map, map_id, settings)
         with creating(Path(path), "init") as store:
             notes = changes.create(store, files, settings)
         campaign = cls(path)
@@ -86,6 +89,7 @@ class Campaign:
         map: File | None = None,
         map_id: str | None = None,
         same_places: bool = False,
+        dry_run: bool = False,
         **settings: Any,
     ) -> Receipt:
         """Change settings. A new file of `locations` adds, updates and retires; history stays.
@@ -93,14 +97,14 @@ class Campaign:
         It may not move a location that has log rows, unless these are the `same_places`. `layer`
         and `fill` add columns from maps, as they do for `make_grid`.
         """
-        files = _park_files(locations, map, map_id, settings)
-        with writing(self.path) as store:
-            return changes.change_settings(store, files, settings, same_places)
+        files = park_files(locations, map, map_id, settings)
+        with self._writing() as store:
+            return changes.change_settings(store, files, settings, same_places, dry_run)
 
     def record(self, log: File, **given: Any) -> Receipt:
         """Add a patrol log. The options are those of `rankedcucb record`."""
         dialect, options = Dialect.taken_from(given), RecordOptions.read(given, "log")
-        with writing(self.path) as store:
+        with self._writing() as store:
             return record_log(store, Path(log), options, dialect)
 
     def record_tracks(
@@ -110,54 +114,62 @@ class Campaign:
         from .importing.field import FieldFiles, record_field
 
         dialect, options = Dialect.taken_from(given), RecordOptions.read(given, "tracks")
-        with writing(self.path) as store:
+        with self._writing() as store:
             return record_field(store, FieldFiles(_paths(tracks), _paths(events)), options, dialect)
 
     def imports(self) -> list[dict[str, Any]]:
         """What came from which file, and when; oldest first. Withdrawn ones are left out."""
         return status.imports(self.path)
 
-    def withdraw(self, number: int) -> Receipt:
+    def withdraw(self, number: int, dry_run: bool = False) -> Receipt:
         """Take any one import out of the totals, as if it had never been made."""
-        with writing(self.path) as store:
-            forget_fit(self.path)
-            return changes.withdraw(store, readers.count("number", number))
+        with self._writing() as store:
+            if not dry_run:
+                forget_fit(self.path)
+            return changes.withdraw(store, readers.count("number", number), dry_run)
 
     def set_rule(self, location: str, rule: str) -> Receipt:
         """Make one location "closed", "require" a visit there, or leave it "open" to the plan."""
-        choice("rule", rule, ("closed", "require", "open"))
-        settings = self.status()["settings"]
-        lists: dict[str, Any] = {
-            name: [other for other in settings[name] if other != location]
-            for name in ("closed", "require")
-        }
-        if rule != "open":
-            lists[rule].append(location)
-        return self.set(**lists)
+        return self.set(**changes.rule_for(self.state(), location, rule))
 
-    def undo(self) -> Receipt:
+    def undo(self, dry_run: bool = False) -> Receipt:
         """Take back the last `record`, `withdraw` or `set`."""
-        with writing(self.path) as store:
-            forget_fit(self.path)
-            return changes.undo(store)
+        with self._writing() as store:
+            if not dry_run:
+                forget_fit(self.path)
+            return changes.undo(store, dry_run)
 
     def status(self) -> dict[str, Any]:
         return status.status(self.path)
 
+    def version(self) -> str:
+        """A text that differs whenever the campaign does."""
+        with reading(self.path) as store:
+            return store.version()
+
+    @contextmanager
+    def as_seen(self, version: str) -> Iterator[None]:
+        """Within this, methods are refused unless the campaign is at that `version`."""
+        self._seen = version
+        try:
+            yield
+        finally:
+            self._seen = None
+
     def export(self, folder: File) -> list[str]:
         """Write all data as plain files into a new or empty folder, and return their names."""
-        with reading(self.path) as store:
+        with self._reading() as store:
             return export(store, Path(folder))
 
     def state(self) -> State:
-        with reading(self.path) as store:
+        with self._reading() as store:
             return State.load(store)
 
     def fits(self) -> "Fits":
         """What has been learned. It is kept until the campaign changes, so more plans are quick."""
         from .planning.fits import Fits
 
-        with reading(self.path) as store:
+        with self._reading() as store:
             data, settings = sorted(store.data_version()), Settings(**store.latest().settings)
             earlier = self._fits if data == self._data else None
             if earlier is None or earlier.state.settings != settings:
@@ -182,15 +194,33 @@ class Campaign:
             self.issue(plan, out, routes)
         return plan
 
-    def issue(self, plan: "Plan", out: File | None, routes: File | None = None) -> list[str]:
-        """Write `plan` in the format that the extension names, store it as issued, and say so."""
-        with writing(self.path) as store:
-            return issue(store, plan.issued(), *_optional(out, routes))
+    def issue(
+        self,
+        plan: "Plan",
+        out: File | None = None,
+        routes: File | None = None,
+        others: Sequence[Output] = (),
+    ) -> list[str]:
+        """Write `plan` in the formats that the extensions name, store it as issued, and say so."""
+        kept = plan.issued()
+        with self._writing() as store:
+            return issue(store, kept, Wanted(*_optional(out, routes), others))
+
+    def write(
+        self,
+        plan: Issued,
+        out: File | None = None,
+        routes: File | None = None,
+        others: Sequence[Output] = (),
+    ) -> list[str]:
+        """As `issue`, but nothing is stored."""
+        with self._reading() as store:
+            return publish(store, plan, Wanted(*_optional(out, routes), others))
 
     def issued(self, period: str | None = None) -> Issued:
         """The plan that was issued for a period, as it was. Default: the last one issued."""
-        with reading(self.path) as store:
-            if period is not None and period not in issued_targets(store):
+        with self._reading() as store:
+            if period is not None and period not in issued_periods(store):
                 calendar = Settings(**store.latest().settings).calendar
                 period = calendar.label(calendar.read(str(period)))
             if (plan := last_issued(store, period)) is None:
@@ -201,9 +231,7 @@ class Campaign:
         self, out: File | None, period: str | None = None, routes: File | None = None
     ) -> list[str]:
         """Write an issued plan again, unchanged, in any format."""
-        plan = self.issued(period)
-        with reading(self.path) as store:
-            return publish(store, plan, *_optional(out, routes))
+        return self.write(self.issued(period), out, routes)
 
     def score(
         self,
@@ -237,12 +265,13 @@ class Campaign:
     def reviews(self) -> list[Review]:
         """Planned against done, for each period that has both."""
         state = self.fits().state
-        with reading(self.path) as store:
-            return reviews(state, issued_targets(store))
+        with self._reading() as store:
+            recorded = max((held.made for held in standing_imports(store)), default="")
+            return reviews(state, issued_targets(store), recorded)
 
     def check_output(self, path: Path) -> None:
         """Refuse a name that would put an output in place of an input or a campaign."""
-        with reading(self.path) as store:
+        with self._reading() as store:
             check_output(path, store)
 
     def scenario(self, **settings: Any) -> "LearnedScenario":
@@ -251,15 +280,34 @@ class Campaign:
 
         state = self.fits().state
         problem = state.park.problem(state.settings.changed(settings))
-        return LearnedScenario.of(self.path.name, problem, *state.history)
+        periods = state.visits.periods.tolist()
+        span = range(periods[0], periods[-1] + 1) if periods else range(0)
+        return LearnedScenario.of(self.path.name, problem, [*map(state.visits.in_period, span)])
 
     def backtest(self, periods: int = 24) -> "Backtest":
         """Forecast each of the last so many periods from those before it."""
-        from ..lab.backtest import backtest
+        from ..lab.backtest import backtest_of
 
         state = self.fits().state
-        when, effort, finds = state.history
-        return backtest(state.problem, effort, finds, periods, when)
+        visits = state.visits
+        searched = visits.periods[visits.by_period(visits.effort) > 0].tolist()
+        history = ((period, *visits.in_period(period)) for period in searched)
+        return backtest_of(state.problem, history, len(searched), periods)
+
+    @contextmanager
+    def _reading(self) -> Iterator[Store]:
+        with reading(self.path) as store:
+            yield self._if_as_seen(store)
+
+    @contextmanager
+    def _writing(self) -> Iterator[Store]:
+        with writing(self.path) as store:
+            yield self._if_as_seen(store)
+
+    def _if_as_seen(self, store: Store) -> Store:
+        if self._seen not in (None, store.version()):
+            raise Outdated("The campaign has changed meanwhile, so nothing was done.")
+        return store
 
 
 def _optional(one: File | None, other: File | None) -> tuple[Path | None, Path | None]:
@@ -271,9 +319,10 @@ def _paths(files: File | Sequence[File] | None) -> list[Path]:
     return list(dict.fromkeys(path for name in listed for path in files_named(name)))
 
 
-def _park_files(
+def park_files(
     table: File | None, shapes: File | None, map_id: str | None, given: dict[str, Any]
 ) -> ParkFiles:
+    """Takes what concerns files out of `given`."""
     layers, fill = given.pop("layer", None), given.pop("fill", None)
     return ParkFiles(
         *_optional(table, shapes),

@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, examples, plural
+from ..files.ids import match_ids
 from ..files.units import same_unit
+from ..model.checks import choice
 from ..options import typed
 from .importing.dates import check_periods
 from .importing.locations import ParkFiles, read_park
@@ -29,13 +31,14 @@ def create(store: Store, files: ParkFiles, given: Mapping[str, Any]) -> list[str
     park, notes = read_park(files, settings)
     state = State(settings, park, park.ids, Totals())
     _check(state)
+    _check_promises(state)
     summary = f"Created with {plural(len(park.ids), 'location')}"
     state.save(store, None, "init", summary, park.parts() | source_part(files.paths))
     return notes
 
 
 def change_settings(
-    store: Store, files: ParkFiles, given: Mapping[str, Any], same_places: bool
+    store: Store, files: ParkFiles, given: Mapping[str, Any], same_places: bool, dry_run: bool
 ) -> Receipt:
     before, imports = State.load(store), standing_imports(store)
     gains_posts = bool(files.ground.sources("posts"))
@@ -58,37 +61,61 @@ def change_settings(
     _check(state)
     if "threats" in done:
         refuse_unknown(settings, list(state.totals.finds_by_kind()))
-    if (
-        files.paths or park.terrain is not before.park.terrain
-    ) and park.parts() != before.park.parts():
+    remade = files.paths or park.terrain is not before.park.terrain
+    if remade and park.parts() != before.park.parts():
         if not same_places:
             refuse_moves(store, state)
         parts = park.parts() | source_part(files.paths)
         if files.table or files.shapes or files.layers:
             done.append(f"locations ({len(added):,} added, {len(retired):,} retired)")
         done += files.ground.given
-        if retired:
-            notes.append(f"Retired, with their history kept: {examples(retired)}.")
-        if lifted := [name for name in settings.closed + settings.require if name in retired]:
-            notes.append(
-                f"The rules that closed or required {examples(lifted)} go with them. Set them "
-                "again for the locations that are there now."
-            )
+        notes += _on_retiring(retired, settings)
+        if before.park.terrain and not park.terrain:
+            notes.append("With the posts go the elevation, barriers and trails, and all routes.")
     if not done:
         return Receipt("Nothing changed: the campaign is already set that way.", notes, False)
 
     if not state.same_ground(before):
         state = replace(state, totals=derive.on_new_ground(state, imports))
     check_periods(state.records, state.settings.calendar)
+    _check_promises(state)
     totals = store.latest().totals
     if any(state.figures[name] != totals[name] for name in ("total_effort", "total_finds")):
-        notes.append(f"Tracks and events were counted again: {difference(totals, state.figures)}.")
-    summary = f"Set {', '.join(done)}"
-    state.save(store, before, "set", summary, parts)
-    return Receipt(f"{summary}.", notes)
+        notes.append(f"Tracks and events are counted again: {difference(totals, state.figures)}.")
+    if dry_run:
+        return Receipt(f"Would set {', '.join(done)}.", notes)
+    state.save(store, before, "set", f"Set {', '.join(done)}", parts)
+    return Receipt(f"Set {', '.join(done)}.", notes)
 
 
-def withdraw(store: Store, number: int) -> Receipt:
+def _on_retiring(retired: list[str], settings: Settings) -> list[str]:
+    notes = [f"Retired, with their history kept: {examples(retired)}."] if retired else []
+    if lifted := [name for name in settings.closed + settings.require if name in retired]:
+        notes.append(
+            f"The rules that closed or required {examples(lifted)} go with them. Set them "
+            "again for the locations that are there now."
+        )
+    return notes
+
+
+def rule_for(state: State, location: str, rule: str) -> dict[str, Any]:
+    """The settings that make one location "closed", "require" a visit, or leave it "open"."""
+    choice("rule", rule, ("closed", "require", "open"))
+    settings = state.settings
+    lists = {
+        name: [other for other in getattr(settings, name) if match_ids([other], [location])[0] < 0]
+        for name in ("closed", "require")
+    }
+    if rule != "closed" and (why := state.park.why_closed(location, settings, lists["closed"])):
+        raise InputError(f'"{location}" is closed {why}. Change that in the settings.', "closed")
+    if rule != "require" and (why := state.park.why_required(location, settings, lists["require"])):
+        raise InputError(f'"{location}" is required {why}. Change that in the settings.', "require")
+    if rule != "open":
+        lists[rule].append(location)
+    return lists
+
+
+def withdraw(store: Store, number: int, dry_run: bool) -> Receipt:
     before, imports = State.load(store), standing_imports(store)
     gone = next((held for held in imports if held.number == number), None)
     if gone is None:
@@ -105,8 +132,10 @@ def withdraw(store: Store, number: int) -> Receipt:
         notes.append(f"{name}: none (was {getattr(state.settings, name)}, learned from a file)")
         state = replace(state, settings=state.settings.changed({name: "none"}))
     change = difference(store.latest().totals, state.figures)
-    summary = f"Withdrew import {number} ({files_of(gone)}): {change}"
-    state.save(store, before, "withdraw", summary, {"withdrawn": str(number).encode()})
+    verb = "Would withdraw" if dry_run else "Withdrew"
+    summary = f"{verb} import {number} ({files_of(gone)}): {change}"
+    if not dry_run:
+        state.save(store, before, "withdraw", summary, {"withdrawn": str(number).encode()})
     return Receipt(f"{summary}.", notes)
 
 
@@ -122,10 +151,14 @@ def _no_longer_taught(settings: Settings, every: list[Import], standing: list[Im
     return names
 
 
-def undo(store: Store) -> Receipt:
+def undo(store: Store, dry_run: bool) -> Receipt:
     change = store.latest()
     if change.kind == "init":
         raise InputError("There is nothing to undo: the campaign is as init made it.")
+    if dry_run:
+        lost = difference(change.totals, store.changes()[-2].totals)
+        notes = [f"The totals would change by: {lost}."] if change.kind != "set" else []
+        return Receipt(f"Would undo: {change.summary}.", [*notes, "An undo cannot be undone."])
     was, numbers = State.load(store, Totals()), {held.number for held in standing_imports(store)}
     known = all_imports(store)
     store.delete(change)
@@ -151,3 +184,13 @@ def _check(state: State) -> None:
     Threats.of(settings, {})
     if state.settings.crs:
         state.park.places(state.settings)
+
+
+def _check_promises(state: State) -> None:
+    """Only a plan can show that floors and losses hold together, or that routes can be found."""
+    problem = state.problem
+    promises = len(problem.floors) + (problem.max_loss is not None)
+    if promises > 1 or (problem.posts and problem.rules.low.any()):
+        from .planning.fits import Fits
+
+        Fits(None, state).plan()

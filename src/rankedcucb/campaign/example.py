@@ -16,6 +16,7 @@ from ..lab.scenarios import park
 RANK = "tiger,elephant=gaur,pig"
 FILES = (
     "cells.csv", "log.csv", "park.campaign", "plan.csv", "report.html", "routes.geojson",
+    "sheets.html",
     "park/boundary.geojson", "park/water.geojson", "park/trails.geojson", "park/elevation.tif",
     "park/species.tif", "park/posts.csv", "park/tracks.csv", "park/events.csv", "park/cells.gpkg",
     "gps/routes-north.gpx", "gps/routes-ford.gpx", "gps/routes-east.gpx", "gps/routes-south.gpx",

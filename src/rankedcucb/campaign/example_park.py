@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import needs_extra
 from ..files.formats import delimited
 from ..lab.snares import Snares, Stock
+from .example import RANK
 
 with needs_extra("gis", "The demo's park"):
     import rasterio
@@ -27,6 +28,25 @@ TRAILS = [
     [(12.6, 9.6), (14.4, 6.4), (17, 4.6)],
     [(6.4, 5.6), (5.2, 9), (4.6, 14.4)],
 ]
+SETTINGS = {
+    "rank": RANK,
+    "features": "height",
+    "max_effort": 8,
+    "reward_weight": 0.6,
+    "threat": "logging=0.5:tiger,elephant",
+    "timezone": "UTC+8",
+    "seed": 1,
+}
+GROUND = {
+    "posts": "posts.csv",
+    "elevation": "elevation.tif",
+    "barriers": "water.geojson",
+    "trails": "trails.geojson",
+}
+
+
+def layers_in(folder: Path) -> list[str]:
+    return [str(folder / "species.tif"), f"height={folder / 'elevation.tif'}"]
 
 
 def write_park(folder: Path) -> None:

@@ -104,6 +104,33 @@ class Park:
             for seasonal in seasons.values():
                 self.problem(seasonal)
 
+    def why_closed(self, location: str, settings: Settings, names: list[str]) -> str:
+        """What closes a location, if `names` or a setting other than `closed` does."""
+        at = self._position(location)
+        if columns := [name for name in names if self._marked([name], "closed")[at]]:
+            return f"by the column {examples(columns)}"
+        if (
+            isinstance(settings.max_effort, str)
+            and not self._each(settings.max_effort, "max_effort")[at]
+        ):
+            return f'by its 0 in the column "{settings.max_effort}"'
+        for months, seasonal in settings.closed_in.items():
+            if location not in settings.closed and self._marked(seasonal, "closed_in")[at]:
+                return f"in {months}"
+        return ""
+
+    def why_required(self, location: str, settings: Settings, names: list[str]) -> str:
+        at = self._position(location)
+        if columns := [name for name in names if self._marked([name], "require")[at]]:
+            return f"by the column {examples(columns)}"
+        least = np.broadcast_to(self._each(settings.min_effort, "min_effort"), len(self.ids))[at]
+        return "by min_effort" if least and location not in settings.closed else ""
+
+    def _position(self, location: str) -> int:
+        if (at := int(match_ids([location], self.ids)[0])) < 0:
+            raise InputError(f'There is no location "{location}".', "location")
+        return at
+
     def _on_foot(self, settings: Settings, pace: float, closed: np.ndarray) -> dict[str, Any]:
         if (terrain := self.terrain) is None:
             return {}

@@ -82,6 +82,15 @@ class Calendar:
             return f"{day.year}-Q{day.month // 3 + 1}"
         return day.isoformat()[: {0: 10, 1: 7, 12: 4}[self.months]]
 
+    def in_words(self, label: str) -> str:
+        """Such as January 2027, or the week of 4 January 2027."""
+        day = date_of(read_span(label, "period").first)
+        month = f"{MONTH_NAMES[day.month - 1]} {day.year}"
+        if self.months:
+            return month if self.months == 1 else label
+        start = {1: "", 7: "the week of "}.get(self.days, f"the {self.days} days from ")
+        return f"{start}{day.day} {month}"
+
     def read(self, text: str) -> int:
         first, last = self.period(read_span(text, "period"))
         if first != last:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..options import by_field, declared, option
+from ..options import by_field, declared, option, typed
 from ..policies import PAPER_POLICIES, POLICIES
 from . import readers
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 lasting = partial(option, only="campaign")
 """A setting that cannot be given for one plan."""
+NOT_ON_FOOT = ("budget", "budget_in", "cost", "access_cost", "max_sites")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,6 @@ class Settings:
         "Budget for a period",
         "What one period may spend; or one for each sector: north=120,south=80.",
         read=readers.one_or_each(readers.amount),
-        example="600, or north=120,south=80",
         form="main",
     )
     step: float = option(
@@ -35,14 +35,12 @@ class Settings:
         "Effort is planned in multiples of this. Default: 1.",
         default=1,
         read=readers.amount,
-        example="1",
         form="main",
     )
     max_effort: float | str | None = option(
         "Most for a location",
         "The most effort for a location: a number or a column. Default: ten steps.",
         read=readers.amount_or_column,
-        example="ten steps",
         form="main",
     )
     rank: list[list[str]] = option(
@@ -53,26 +51,27 @@ class Settings:
         form="own",
     )
     reward_weight: float = option(
-        "Reward weight",
-        "From 1 (only finds count) to 0 (only the ranking counts). Default: 0.8.",
+        "Weight of finds against the ranking",
+        "From 100% (only finds count) to 0 (only the ranking counts). Default: 80%.",
         default=0.8,
         read=readers.share,
-        form="own",
+        topic="ranking",
+        form="main",
     )
     max_loss: float | None = option(
         "Most finds to give up",
-        "In place of a reward weight: favour the ranking most, for at most this loss of finds: 5%.",
+        "In place of that weight: favour the ranking most, for at most this loss of finds: 5%.",
         read=readers.share,
-        form="own",
+        topic="ranking",
     )
     floors: dict[str, float] = option(
-        "Floors",
+        "Least for a group",
         "The least share of its best possible benefit that a group gets: pig=40%.",
         default=dict,
         read=readers.each(readers.share),
         kind="texts",
         spelt="floor",
-        example="pig=40%",
+        topic="ranking",
     )
     threats: dict[str, str] = option(
         "Threats",
@@ -82,7 +81,8 @@ class Settings:
         read=readers.threats,
         kind="texts",
         spelt="threat",
-        example="snare=1, logging=0.5:ape",
+        topic="ranking",
+        form="main",
     )
     budget_in: dict[str, Any] = option(
         "Budget in certain months",
@@ -90,7 +90,6 @@ class Settings:
         default=dict,
         read=readers.by_months(readers.one_or_each(readers.amount), "jun-sep=200", once=True),
         kind="texts",
-        example="jun-sep=200",
     )
     closed_in: dict[str, list[str]] = option(
         "Closed in certain months",
@@ -98,29 +97,30 @@ class Settings:
         default=dict,
         read=readers.by_months(readers.names, "jun-sep=A1,B2"),
         kind="texts",
-        example="jun-sep=floods",
     )
     priority: str | None = option(
         "Kind of priority",
         "lift (the default) raises the top groups; gap, the paper's, also lowers the bottom ones.",
         choices=("gap", "lift"),
+        topic="ranking",
     )
     cost: float | str = option(
         "Cost of a unit (number or column)",
         "Budget used for each unit of effort: a number or a column. Default: 1.",
         default=1,
         read=readers.amount_or_column,
-        example="1",
     )
     access_cost: float | str = option(
         "Cost of going (number or column)",
         "Budget used once, for going at all: a number or a column.",
         default=0,
         read=readers.amount_or_column,
-        example="0",
     )
     sector: str | None = option(
-        "Sector", "The column that names each location's sector or post.", kind="column"
+        "Sector",
+        "The column that names each location's sector or post.",
+        kind="column",
+        form="main",
     )
     min_effort: float | str = option(
         "Least for a location",
@@ -133,14 +133,12 @@ class Settings:
         "Locations to leave alone: a yes/no column, or ids with commas between.",
         default=list,
         read=readers.names,
-        form="own",
     )
     require: list[str] = option(
         "Required",
         "Locations that must be visited: a yes/no column, or ids with commas between.",
         default=list,
         read=readers.names,
-        form="own",
     )
     max_sites: int | dict[str, int] | None = option(
         "Most locations to visit",
@@ -151,15 +149,15 @@ class Settings:
         "Share drawn by lot",
         "The share of the budget for locations drawn by lot. Default: 10%.",
         read=readers.share,
-        example="10%",
     )
     pace: float | None = option(
         "Walking pace (km/h)",
         "For routes: km/h on level ground, off trails. Default: as the park's tracks show, or 3.",
         read=readers.pace,
-        example="3",
+        topic="ground",
+        form="main",
     )
-    id: str | None = lasting("Id", "The column of the locations' ids.", form="own")
+    id: str | None = lasting("Id", "The column of the locations' ids.", kind="column", topic="park")
     features: list[str] = lasting(
         "Features",
         "Columns that may predict finds: slope,km_to_road.",
@@ -172,19 +170,18 @@ class Settings:
         "Columns of position",
         "The two columns of position: lon,lat or x,y.",
         read=readers.names,
-        example="lon,lat",
         refits=True,
+        topic="park",
     )
     """None to go by the header, and empty for no coordinates."""
     crs: str | None = lasting(
         "Coordinate system",
         "The coordinate system of x,y, such as EPSG:32647.",
-        example="EPSG:32737",
+        topic="park",
     )
     unit: str | None = lasting(
         "Unit",
         "What effort is measured in, such as km or hours. Default: what the first file names.",
-        example="km",
         form="main",
     )
     driven_weight: float = lasting(
@@ -192,22 +189,21 @@ class Settings:
         "What a driven kilometre or hour counts for, beside a walked one: 25%. Default: 100%.",
         default=1,
         read=readers.share,
-        example="100%",
         refits=True,
     )
     every: str = lasting(
-        "Period",
+        "Length of a period",
         "The period: day, week, month (the default), quarter, year, or a number of days: 14d.",
         default="month",
         read=readers.calendar,
-        example="month",
         refits=True,
+        form="main",
     )
     timezone: str | None = lasting(
         "Time zone",
         "The park's time zone: Africa/Nairobi or UTC+3.",
         read=readers.zone,
-        example="Africa/Nairobi",
+        form="main",
     )
     reward: str | None = lasting(
         "What is learned",
@@ -237,7 +233,8 @@ class Settings:
         read: dict[str, Any] = {}
         for name, value in by_field(Settings, changes, "a setting").items():
             if str(value).strip().lower() in ("none", "", "['none']"):
-                read[name] = [] if name == "coords" else getattr(Settings(), name)
+                no_positions = name == "coords" and str(value).strip()
+                read[name] = [] if no_positions else getattr(Settings(), name)
             else:
                 read[name] = options[name].value(name, value)
         if "reward_weight" in read:
@@ -316,7 +313,7 @@ class Settings:
 
     def on_foot(self) -> "Settings":
         """Without the rules whose place posts take."""
-        return replace(self, budget=None, budget_in={}, cost=1, access_cost=0, max_sites=None)
+        return replace(self, **{name: getattr(Settings(), name) for name in NOT_ON_FOOT})
 
     @property
     def columns(self) -> list[str]:
@@ -336,6 +333,22 @@ class Settings:
         from ..files.zones import read_zone
 
         return None if self.timezone is None else read_zone(self.timezone)
+
+    def as_shown(self) -> dict[str, str]:
+        """Each setting as it would be typed, with the default that holds in place of a blank."""
+        shown, settings = {}, self.resolved()
+        for name, declaration in declared(Settings).items():
+            value = getattr(settings, name)
+            is_share = declaration.read is readers.share and value is not None
+            shown[name] = f"{100 * value:.10g}%" if is_share else typed(name, value)
+        shown["floors"] = ",".join(
+            f"{name}={100 * part:.10g}%" for name, part in self.floors.items()
+        )
+        shown["threats"] = "; ".join(f"{kind}={text}" for kind, text in self.threats.items())
+        shown["max_effort"] = shown["max_effort"] or typed("", float(10 * self.step))
+        shown["coords"] = "none" if self.coords == [] else shown["coords"]
+        del shown["seed"]
+        return shown
 
     def stored(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,7 +1,7 @@
 """The monthly cycle: init, plan, and looking after the campaign."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, amount, plural
 from ..options import typed
@@ -17,6 +17,11 @@ from .common import (
     Reading,
     opened,
 )
+
+if TYPE_CHECKING:
+    from ..campaign.campaign import Campaign
+    from ..campaign.planning.publish import Output
+    from ..campaign.storage.issued import Issued
 
 MOST_KINDS = 8
 
@@ -74,38 +79,47 @@ def plan(
     *,
     out: Path | None = None,
     routes: Path | None = None,
+    sheets: Path | None = None,
     period: str | None = None,
-    new_posts: bool = False,
     tradeoff: bool = False,
+    budget_curve: bool = False,
+    new_posts: bool = False,
     issued: bool = False,
     settings: ForOnePlan = NO_PLAN_SETTINGS,
 ) -> None:
-    """Plan the next period.
+    """Plan the next period. Writing any file of it stores it as issued.
 
     Args:
         campaign: The campaign file.
-        out: Write the plan here, and store it as issued. The extension picks the format.
-        routes: Write the routes here, and store the plan as issued: .gpx, .geojson, .gpkg, .kml,
-            .zip (a Shapefile), .csv or .xlsx.
-        new_posts: Also show the best sites for a new post or camp.
+        out: Write the plan here. The extension picks the format.
+        routes: Write the routes here: .gpx, .geojson, .gpkg, .kml, .zip (a Shapefile), .csv or
+            .xlsx.
+        sheets: Write a sheet to print for each patrol or sector here: .html.
         period: The period to plan. Default: the one after the last record.
         tradeoff: Also show what other reward weights would give.
-        issued: Make no new plan. Show the one that was issued, or with --out write it again,
-            unchanged. Default period: that of the last one issued.
+        budget_curve: Also show what a budget, or patrols, of 20% and 40% more or less would give.
+        new_posts: Also show the best sites for a new post or camp.
+        issued: Make no new plan. Show the one that was issued, or write it again, unchanged.
+            Default period: that of the last one issued.
     """
-    source = opened(campaign)
+    source, wanted = opened(campaign), out or routes or sheets
     if issued:
-        if tradeoff or new_posts or settings != NO_PLAN_SETTINGS:
+        if tradeoff or budget_curve or new_posts or settings != NO_PLAN_SETTINGS:
             raise InputError(
-                "An issued plan stays as it is. Give it only --period, --out and --routes."
+                "An issued plan stays as it is. Give it only --period, and files to write."
             )
-        written = source.write_issued(out, period, routes) if out or routes else []
-        show.issued(source.issued(period))
+        held = source.issued(period)
+        written = source.write(held, out, routes, _sheets(source, held, sheets)) if wanted else []
+        show.issued(held)
         return show.say(*written)
+
     made = source.plan(period, **vars(settings))
     if new_posts and made.advice is None:
         raise InputError("--new-posts is for a campaign with --posts.")
-    written = source.issue(made, out, routes) if out or routes else []
+    how = "--routes routes.gpx" if made.problem.posts else "--out plan.csv"
+    written = [f"Add {how} to write all of it, and to store it as issued."]
+    if wanted:
+        written = source.issue(made, out, routes, _sheets(source, made.issued(), sheets))
     show.plan(made)
     if new_posts and made.advice:
         show.say("", *made.advice.sites_in_words or ["No new post would add anything."], "")
@@ -113,8 +127,19 @@ def plan(
         show.say("", "The trade-off: expected finds, and each group's expected benefit", "")
         rows = [([f"{weight:g}"], score) for weight, score in made.tradeoff()]
         show.scores(["Reward weight"], rows, made.problem.groups)
-    how = "--routes routes.gpx" if made.problem.posts else "--out plan.csv"
-    show.say(*written or [f"Add {how} to write all of it, and to store it as issued."])
+    if budget_curve:
+        show.say("", "What more or less would give", "")
+        rows = [([f"{share - 1:+.0%}"], score) for share, score in made.budget_curve()]
+        show.scores(["Patrols" if made.problem.posts else "Budget"], rows, made.problem.groups)
+    show.say(*written)
+
+
+def _sheets(source: "Campaign", plan: "Issued", path: Path | None) -> list["Output"]:
+    if path is None:
+        return []
+    from ..report.sheets import sheets_output
+
+    return [sheets_output(source, plan, path)]
 
 
 def status(campaign: Path, /, *, json: bool = False) -> None:
@@ -175,6 +200,7 @@ def set_(
     layer: list[str] | None = None,
     fill: list[str] | None = None,
     same_places: bool = False,
+    dry_run: bool = False,
     settings: AllSettings = NO_SETTINGS,
     ground: Ground = NO_GROUND,
     dialect: Reading = PLAIN,
@@ -190,6 +216,7 @@ def set_(
         layer: A column to add or renew from a map or raster, as for grid.
         fill: What a location with no data in a layer gets, as name=0.
         same_places: Ids that have log rows are the same places, although their positions differ.
+        dry_run: Say what would change, and change nothing.
     """
     if locations is map is layer is None and (settings, ground) == (NO_SETTINGS, NO_GROUND):
         raise InputError("Name a setting to change, such as --budget 500. --help lists them.")
@@ -199,6 +226,7 @@ def set_(
             map=map,
             map_id=map_id,
             same_places=same_places,
+            dry_run=dry_run,
             layer=layer,
             fill=fill,
             **vars(settings),

@@ -62,23 +62,21 @@ def demo(*, out: Path = Path("demo")) -> None:
 
 
 def _from_maps(out: Path, campaign: Path) -> list[list[object]]:
-    from ..campaign.example import RANK
-    from ..campaign.example_park import write_park
+    from ..campaign.example_park import GROUND, SETTINGS, layers_in, write_park
 
     write_park(park := out / "park")
+    layers = [word for layer in layers_in(park) for word in ("--layer", layer)]
+    given = SETTINGS | {name: park / file for name, file in GROUND.items()}
+    options = [word for name in given for word in (f"--{name.replace('_', '-')}", given[name])]
+    records = ["--tracks", park / "tracks.csv", "--events", park / "events.csv", "--match", "all"]
+    issued = ["--routes", out / "routes.geojson", "--sheets", out / "sheets.html"]
     return [
-        ["grid", park / "boundary.geojson", "--out", park / "cells.gpkg",
-         "--layer", park / "species.tif", "--layer", f"height={park / 'elevation.tif'}"],
-        ["init", campaign, "--locations", park / "cells.gpkg", "--rank", RANK,
-         "--features", "height", "--max-effort", 8, "--reward-weight", 0.6,
-         "--posts", park / "posts.csv", "--elevation", park / "elevation.tif",
-         "--barriers", park / "water.geojson", "--trails", park / "trails.geojson",
-         "--threat", "logging=0.5:tiger,elephant", "--timezone", "UTC+8", "--seed", 1],
-        ["record", campaign, "--tracks", park / "tracks.csv", "--events", park / "events.csv",
-         "--match", "all"],
+        ["grid", park / "boundary.geojson", "--out", park / "cells.gpkg", *layers],
+        ["init", campaign, "--locations", park / "cells.gpkg", *options],
+        ["record", campaign, *records],
         ["plan", campaign, "--out", out / "plan.csv", "--routes", out / "gps" / "routes.gpx"],
-        ["plan", campaign, "--issued", "--routes", out / "routes.geojson"],
-    ]  # fmt: skip
+        ["plan", campaign, "--issued", *issued],
+    ]
 
 
 def _from_tables(out: Path, campaign: Path) -> list[list[object]]:

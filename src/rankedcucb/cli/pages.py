@@ -16,23 +16,28 @@ def report(
     out: Path = Path("report.html"),
     period: str | None = None,
     title: str | None = None,
+    share: bool = False,
     settings: ForOnePlan = NO_PLAN_SETTINGS,
 ) -> None:
-    """Write the plan as one page with a map, which opens without a network.
+    """Write the report on a plan, as one page with a map that opens without a network.
+
+    It is on the issued plan, if the period has one and no setting is given.
 
     Args:
         campaign: The campaign file.
         out: The page to write. Default: report.html.
         period: The period to plan. Default: the one after the last record.
         title: The park's name. Default: the campaign file's.
+        share: Write the page for outsiders, which names no place and holds no plan. The period
+            may then be a year, or a span such as 2025-07..2026-06. Default: the last year.
     """
     from ..report.page import write_report
 
-    show.say(f"Wrote {write_report(campaign, out, period, title, **vars(settings))}.")
+    show.say(f"Wrote {write_report(campaign, out, period, title, share, **vars(settings))}.")
 
 
 def serve(campaign: Path = Path("park.campaign"), /, *, port: int = 0) -> None:
-    """Do the monthly cycle in a browser, on this computer only.
+    """Do all of this in a browser, on this computer only.
 
     Args:
         campaign: The campaign to open, or to create. Default: park.campaign.

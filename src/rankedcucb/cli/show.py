@@ -162,7 +162,7 @@ def _posts(made: "Plan") -> None:
 
 def issued(plan: "Issued") -> None:
     count, rows = len(plan.targets), list(plan.targets.items())[:TOP_TARGETS]
-    say(f"Plan for {plan.period}, as issued on {plan.made[:10]}: {plural(count, 'target')}", "")
+    say(f"Plan for {plan.period}, as issued on {plan.day}: {plural(count, 'target')}", "")
     table(
         ["Location", "Effort", "Expected finds"],
         ([name, amount(effort), figure(expected)] for name, (effort, expected) in rows),

@@ -26,7 +26,6 @@ class Dialect:
         "Encoding",
         "The encoding of a text file or a Shapefile, if letters come out wrong: cp1250.",
         read=read_encoding,
-        example="cp1250",
     )
 
     @classmethod

@@ -48,7 +48,9 @@ class Forecast:
     @classmethod
     def of_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Forecast":
         def parts(kind: type) -> dict[str, Any]:
-            return {f.name: arrays[f.name][()] for f in fields(kind) if f.name != "learned"}
+            return {
+                f.name: np.asarray(arrays[f.name])[()] for f in fields(kind) if f.name != "learned"
+            }
 
         return cls(**parts(cls), learned=Learned(**parts(Learned)))
 

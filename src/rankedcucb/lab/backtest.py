@@ -1,5 +1,6 @@
 """Would forecasts have told us anything? Each period is forecast from those before it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from ..errors import plural
-from ..model.checks import whole
+from ..model.checks import numbers, whole
 from ..model.problem import Problem
 from ..policies.pooled import PooledUCB
 
@@ -56,6 +57,10 @@ class Backtest:
     """The periods whose total of finds was within its 90% interval."""
 
 
+Round = tuple[int, np.ndarray, np.ndarray]
+"""Its number, and the effort and finds at each location."""
+
+
 def backtest(
     problem: Problem,
     effort: np.ndarray,
@@ -63,36 +68,76 @@ def backtest(
     periods: int = 24,
     rounds: np.ndarray | None = None,
 ) -> Backtest:
-    """Score forecasts of the last `periods` rows of effort and finds, (rounds, locations) each.
+    """Forecast each of the last so many rounds from those before it, and judge the forecasts.
 
-    `rounds` numbers the rows, if empty rounds have been left out.
+    Args:
+        problem: The locations, with any features and positions.
+        effort: (rounds, locations), as really spent.
+        finds: (rounds, locations).
+        periods: How many of the latest rounds to forecast.
+        rounds: The number of each row, if empty rounds have been left out.
+
+    Example:
+        >>> problem = Problem([[1], [1]], budget=2, reward="count")
+        >>> backtest(problem, np.ones((9, 2)), np.tile([0, 5], (9, 1))).periods
+        6
     """
-    active = effort.any(axis=1)
-    rounds = (np.arange(len(effort)) if rounds is None else rounds)[active]
-    effort, counts = effort[active], problem.reward == "count"
-    finds = (finds[active] if counts else finds[active] > 0) * (effort > 0)
-    start = max(WARM_UP, len(effort) - whole("periods", periods, least=LEAST_PERIODS))
-    scored, found = max(0, len(effort) - start), float(finds[start:].sum())
-    visits = int(np.count_nonzero(effort[start:]))
-    if found < LEAST_FINDS and start > WARM_UP:
-        why = f"The last {scored} periods have only {plural(found, 'find')}. Judge more of them."
-        return Backtest(False, scored, visits, found, [why])
-    if scored < LEAST_PERIODS or found < LEAST_FINDS:
-        why = (
-            f"The history is too short to judge forecasts. That takes {WARM_UP + LEAST_PERIODS} "
-            f"periods with effort, and {LEAST_FINDS} finds after the first {WARM_UP}. There "
-            f"{'is' if len(effort) == 1 else 'are'} {plural(len(effort), 'period')}, "
-            f"with {plural(found, 'such find')}."
-        )
-        return Backtest(False, scored, visits, found, [why])
+    effort, finds = (
+        numbers("effort and finds", part, (None, len(problem))) for part in (effort, finds)
+    )
+    active = np.flatnonzero(effort.any(axis=1))
+    when = active if rounds is None else np.asarray(rounds)[active]
+    history = zip(when.tolist(), effort[active], finds[active], strict=True)
+    return backtest_of(problem, history, len(active), periods)
 
-    model, trials = PooledUCB(problem, 0), []
-    for t, gap in enumerate(np.diff(rounds, prepend=rounds[0] - 1).tolist()):
-        model.wait(gap - 1)
+
+def backtest_of(problem: Problem, history: Iterable[Round], count: int, periods: int) -> Backtest:
+    """As `backtest`, for `count` rounds with effort that come one by one."""
+    start = max(WARM_UP, count - whole("periods", periods, least=LEAST_PERIODS))
+    model, rivals, counts = PooledUCB(problem, 0), _Rivals(problem), problem.reward == "count"
+    trials: list[_Trial] = []
+    previous = None
+    for t, (when, effort, finds) in enumerate(history):
+        finds = (finds if counts else finds > 0) * (effort > 0)
+        model.wait(0 if previous is None else when - previous - 1)
         if t >= start:
-            trials.append(_trial(model, effort[: t + 1], finds[: t + 1]))
-        model.observe(effort[t], finds[t])
-    return _judged(trials, found, "Poisson deviance" if counts else "Brier score")
+            trials.append(_trial(model, rivals.rates(), effort, finds))
+        model.observe(effort, finds)
+        rivals.observe(effort, finds)
+        previous = when
+
+    found = float(sum(trial.split[:, 0].sum() for trial in trials))
+    if len(trials) >= LEAST_PERIODS and found >= LEAST_FINDS:
+        return _judged(trials, found, "Poisson deviance" if counts else "Brier score")
+    why = (
+        f"The history is too short to judge forecasts. That takes {WARM_UP + LEAST_PERIODS} "
+        f"periods with effort, and {LEAST_FINDS} finds after the first {WARM_UP}. There "
+        f"{'is' if count == 1 else 'are'} {plural(count, 'period')}, "
+        f"with {plural(found, 'such find')}."
+    )
+    if start > WARM_UP:
+        why = f"The last {len(trials)} periods have too few finds to judge by: {found:.0f}."
+    return Backtest(False, len(trials), sum(trial.visits for trial in trials), found, [why])
+
+
+class _Rivals:
+    """Each location starts with one imagined find, at the rate of them all."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._step = problem.step
+        self._ever, self._lately = np.zeros((2, 2, len(problem)))
+
+    def observe(self, effort: np.ndarray, finds: np.ndarray) -> None:
+        self._ever = self._ever + np.array([effort, finds])
+        self._lately = FADING * self._lately + np.array([effort, finds])
+
+    def rates(self) -> np.ndarray:
+        """(rivals, locations)."""
+        return np.array([*self._shrunk(*self._ever), self._shrunk(*self._lately)[1]])
+
+    def _shrunk(self, spent: np.ndarray, got: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        overall = (got.sum() + 1) / (spent.sum() + self._step)
+        return np.full(len(spent), overall), (got + 1) / (spent + 1 / overall)
 
 
 class _Trial(NamedTuple):
@@ -107,11 +152,8 @@ class _Trial(NamedTuple):
     """(the top fifth, the rest) × (finds, effort)."""
 
 
-def _trial(model: PooledUCB, effort: np.ndarray, finds: np.ndarray) -> _Trial:
-    """Of the last row, from those before it."""
-    spent, got, counts = effort[-1], finds[-1], model.problem.reward == "count"
-    (seen,) = spent.nonzero()
-    rivals = _rival_rates(effort[:-1], finds[:-1], model.problem.step) * spent
+def _trial(model: PooledUCB, rates: np.ndarray, spent: np.ndarray, got: np.ndarray) -> _Trial:
+    (seen,), counts, rivals = spent.nonzero(), model.problem.reward == "count", rates * spent
     means = np.r_[model.predict(spent)[None], rivals if counts else -np.expm1(-rivals)]
     low, high = model.total_interval(spent)
     # Ranked at one common effort, so that the effort really spent gives nothing away.
@@ -125,18 +167,6 @@ def _trial(model: PooledUCB, effort: np.ndarray, finds: np.ndarray) -> _Trial:
         bool(low <= got.sum() <= high),
         np.array([(got[part].sum(), spent[part].sum()) for part in parts]),
     )
-
-
-def _rival_rates(effort: np.ndarray, finds: np.ndarray, step: float) -> np.ndarray:
-    """(rivals, locations). Each location starts with one imagined find, at the rate of them all."""
-
-    def shrunk(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        spent, got = weight @ effort, weight @ finds
-        overall = (got.sum() + 1) / (spent.sum() + step)
-        return np.full(len(spent), overall), (got + 1) / (spent + 1 / overall)
-
-    recent = shrunk(FADING ** np.arange(len(effort))[::-1])[1]
-    return np.array([*shrunk(np.ones(len(effort))), recent])
 
 
 def _judged(trials: list[_Trial], found: float, metric: str) -> Backtest:

@@ -89,18 +89,10 @@ class LearnedScenario:
 
     @classmethod
     def of(
-        cls,
-        source: str,
-        problem: Problem,
-        rounds: np.ndarray,
-        effort: np.ndarray,
-        finds: np.ndarray,
+        cls, source: str, problem: Problem, history: list[tuple[np.ndarray, np.ndarray]]
     ) -> "LearnedScenario":
-        """`rounds` numbers the rows of effort and finds. Those between them were empty."""
-        recorded = dict(zip(rounds.tolist(), zip(effort, finds, strict=True), strict=True))
-        idle = np.zeros(len(problem)), np.zeros(len(problem))
-        span = range(rounds[0], rounds[-1] + 1) if len(rounds) else range(0)
-        model, history = PooledUCB(problem, 0), [recorded.get(t, idle) for t in span]
+        """`history` has each round's effort and finds, those of empty rounds too."""
+        model = PooledUCB(problem, 0)
         for past in history:
             model.observe(*past)
         low, high = model.interval(np.full(len(problem), problem.max_effort), coverage=0.6827)

@@ -16,7 +16,7 @@ def numbers(
     try:
         array = np.asarray(values, dtype=float, order="C")
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold only numbers: {error}.", name) from None
+        raise InputError(f"{name} must hold only numbers.", name) from error
     if array.shape != shape and not _fits(array.shape, shape):
         wanted = f"have shape {str(shape).replace('None', 'any')}" if shape else "be one number"
         raise InputError(f"{name} must {wanted}, but has shape {array.shape}.", name)

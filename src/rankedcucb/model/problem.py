@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -153,6 +154,21 @@ class Problem:
         """The same locations and rules with another λ, and no `max_loss` to stand in for it."""
         other = copy(self)
         other.reward_weight, other.max_loss = share("reward_weight", reward_weight), None
+        return other
+
+    def scaled(self, share: float) -> "Problem":
+        """The same with that share of each budget; or with about that share of the patrols."""
+        other = copy(self)
+        if self.posts:
+            counts = np.array([post.patrols for post in self.posts])
+            wanted = np.diff(np.floor(np.r_[0, share * counts.cumsum()] + 0.5)).astype(int)
+            pairs = zip(self.posts, wanted.tolist(), strict=True)
+            other.posts = tuple(replace(post, patrols=count) for post, count in pairs)
+            share = wanted.sum() / max(counts.sum(), 1)
+        other.rules = replace(self.rules, budgets=share * self.rules.budgets)
+        other.budget = float(share * self.budget)
+        if not self.posts and other.rules.caps[0].broken(self.rules.low * self.step).any():
+            raise InputError("That budget does not cover the required effort.", "budget")
         return other
 
     def threatened(self, shares: np.ndarray, harm: np.ndarray, hurts: np.ndarray) -> "Problem":

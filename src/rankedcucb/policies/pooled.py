@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 # These were chosen in simulation.
 BOLDNESS = 0.55  # standard deviations
 LONG_RUN, BOLDEST = 500, 2.5  # Past so many rounds it grows, up to so many times.
+LATE = 4.0  # times the curves' lateness, by which it grows
+RECOVERING = 1.0  # times as bold, where a visit leaves less to find
 PRICE = 2.0  # of a unit of effort that is spent on learning
 CAUTION = 4.0  # against staking a round on one doubt
 SETTLING = 6  # rough plans, whose mean stands for the plan
@@ -86,6 +88,13 @@ class PooledUCB(Learner):
         learnable = rounds * deviation**2 / price
         # Over a very long run, a curve that the model has wrong costs more than any exploring.
         boldness = BOLDNESS * np.clip(np.sqrt(rounds / LONG_RUN), 1, BOLDEST)
+        # Where returns rise with effort, light visits show little, and a place is easily
+        # overlooked.
+        usual = mean.sum(axis=0)
+        lateness = 1 - 2 * np.trapezoid(usual, self._levels[0]) / max(usual[-1], 1e-300)
+        boldness *= 1 + LATE * max(lateness, 0)
+        if belief.learned.half_recovery:
+            boldness *= RECOVERING
         hoped = mean + boldness * deviation * np.sqrt(np.log1p(learnable))
         return hoped * self._crowding(hoped, belief.patterns)[:, None]
 

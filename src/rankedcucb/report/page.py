@@ -1,17 +1,29 @@
-"""The report: one HTML file that makes no network request."""
+"""The warden's report: one HTML file that makes no network request."""
 
+from contextlib import suppress
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..campaign.campaign import Campaign
+from ..campaign.planning.plan import Plan
+from ..campaign.planning.review import Review
+from ..campaign.storage.issued import Issued
 from ..errors import InputError
 from ..files.output import whole_file
-from . import view
-from .charts import tradeoff_chart
-from .templating import HOME, assets, environment
+from . import charts, view
+from .drawing import Country, Drawing
+from .share import share_page
+from .sheets import country_of
+from .templating import HOME, MAP_SCRIPTS, MAP_STYLES, assets, check_page, environment
+from .told import Told
 
 LARGE = 2_000  # locations, past which the backtest takes only the latest periods
+LABELLED = 25  # targets on the printed map
+ENOUGH = 0.5  # of the effort asked at a target, from which it counts as done
 
 
 def write_report(
@@ -19,28 +31,98 @@ def write_report(
     out: str | PathLike[str],
     period: str | None = None,
     title: str | None = None,
+    share: bool = False,
     **settings: Any,
 ) -> Path:
-    """Write the report on a campaign's plan. `period` and `settings` are as for `Campaign.plan`."""
+    """Write the report on a period's plan: the one that was issued, if any was.
+
+    Args:
+        campaign: The campaign, or its file.
+        out: The page to write.
+        period: Default: the one after the last record.
+        title: The park's name. Default: the campaign file's.
+        share: Write the page for outsiders instead. `period` may then be a year, or FIRST..LAST.
+        settings: As for `Campaign.plan`. With any, the report is on that trial.
+
+    Example:
+        >>> write_report(example_campaign, "report.html").name
+        'report.html'
+    """
     campaign, out = campaign if isinstance(campaign, Campaign) else Campaign(campaign), Path(out)
-    campaign.check_output(out)
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{out.name} must end in .html.", "out")
-    plan = campaign.plan(period, **settings)
-    sheets: dict[str, list[dict[str, Any]]] = {name: [] for name in plan.problem.rules.sectors}
-    for row in view.targets(plan):
-        sheets.setdefault(row["sector"], []).append(row)
-    page = environment().get_template("report.html").render(
-        **assets(HOME / "static/report.js"),
-        **view.parts(plan),
-        name=title or campaign.path.stem,
-        best=view.targets(plan, 10),
-        data={"ground": view.ground(plan), "choice": view.choice(plan)},
-        chart=tradeoff_chart(plan),
-        reviews=campaign.reviews()[-12:],
-        backtest=campaign.backtest(24 if len(plan.locations) <= LARGE else 6),
-        sheets=sheets,
-    )  # fmt: skip
+    check_page(campaign, out)
+    name, given = title or campaign.path.stem, {k: v for k, v in settings.items() if v is not None}
+    if share and given:
+        raise InputError("The page for outsiders holds no plan, so it takes no settings.")
+    page = share_page(campaign, name, period) if share else _page(campaign, name, period, given)
     with whole_file(out) as draft:
         draft.write_bytes(page.encode())
     return out
+
+
+def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str, Any]) -> str:
+    live, held = campaign.plan(period, **settings), None
+    if live.period in campaign.status()["plans_issued"]:
+        held = campaign.issued(live.period)
+    of_issued = bool(held and held.about and not settings)
+    if of_issued and held:
+        live = as_issued(campaign, held, live)
+    now = live.issued()
+    told = Told(held if held and of_issued else now, live.settings)
+    country, reviews = country_of(live.state), campaign.reviews()
+    ground, choice = view.ground(live.state.park, live.settings), view.choice(told, live.locations)
+    return environment().get_template("report.html").render(
+        **assets(MAP_STYLES, (*MAP_SCRIPTS, HOME / "static/report.js")),
+        name=name,
+        made=datetime.now(),
+        told=told,
+        held=held,
+        of_issued=of_issued,
+        differences=now.differences(held) if held else 0,
+        data={"ground": ground, "beliefs": view.beliefs(live), "choice": choice},
+        country=country,
+        plan_map=country and _plan_map(country, told, live.locations),
+        tradeoff=charts.tradeoff(live),
+        budgets=charts.budgets(live),
+        sites=live.advice.sites_in_words if live.advice else [],
+        reviews=reviews,
+        review_map=country and reviews and review_map(country, reviews[-1]),
+        backtest=campaign.backtest(24 if len(live.locations) <= LARGE else 6),
+    )  # fmt: skip
+
+
+def as_issued(campaign: Campaign, held: Issued, otherwise: Plan) -> Plan:
+    """The plan that would be made now, with the settings that were given for that one alone."""
+    if held.about and held.about["changes"]:
+        with suppress(InputError):  # They may name locations that have since been retired.
+            return campaign.plan(held.period, **held.about["changes"])
+    return otherwise
+
+
+def _plan_map(country: Country, told: Told, ids: list[str]) -> Drawing:
+    drawing, position = whole(country, 560), {name: k for k, name in enumerate(ids)}
+    targets = {
+        position[name]: row[0] for name, row in told.plan.targets.items() if name in position
+    }
+    middle = np.median([*targets.values()]) if targets else 0
+    drawing.fill("light", (i for i, effort in targets.items() if effort <= middle))
+    drawing.fill("dark", (i for i, effort in targets.items() if effort > middle))
+    drawing.fill("closed", (position[name] for name in told.closed if name in position))
+    for walk in told.walks:
+        drawing.walk(walk.line)
+    for row in told.targets(LABELLED):
+        if row["location"] in position:
+            drawing.label(row["number"], country.centres[position[row["location"]]])
+    return drawing
+
+
+def review_map(country: Country, review: Review) -> Drawing:
+    drawing, planned = whole(country, 480), review.asked > 0
+    done = review.done >= ENOUGH * review.asked
+    drawing.fill("dark", np.flatnonzero(planned & done))
+    drawing.fill("missed", np.flatnonzero(planned & ~done))
+    drawing.fill("light", np.flatnonzero(~planned & (review.done > 0)))
+    return drawing
+
+
+def whole(country: Country, height: int) -> Drawing:
+    return Drawing(country, country.extents.reshape(-1, 2), height)

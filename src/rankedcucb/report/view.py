@@ -1,119 +1,104 @@
-"""A plan, as the data that pages draw."""
+"""A park and a plan, as the data that the map on a screen draws."""
 
 import re
 from typing import Any
 
 import numpy as np
 
-from ..campaign.planning.compare import last_period
-from ..campaign.planning.plan import REASONS, Plan
-from ..errors import amount
+from ..campaign.park import Park
+from ..campaign.planning.plan import Plan
+from ..campaign.settings import Settings
 from ..files.terrain import Land
+from .outline import outline
 from .relief import relief
+from .told import REASONS, Told
 
 _DECIMALS = re.compile(r"(\.\d{5})\d+(?![\deE])")  # A metre is finer than any screen.
 
 
-def ground(plan: Plan) -> dict[str, Any]:
-    """What the map needs that no weight or rule changes."""
-    park, problem = plan.state.park, plan.problem
-    places, flat = park.places(plan.settings), park.positions(plan.settings)[0]
-    _, effort, finds = plan.history
-    top = np.full(len(problem), problem.max_effort)
-    low, high = plan.model.interval(top)
-    unit = plan.settings.unit or "effort"
-    full = f"{problem.max_effort:g} {unit}" if plan.settings.unit else "full effort"
-    layers = [
-        ("Expected finds", f"Finds expected from {full}", plan.model.predict(top)),
-        ("Uncertainty", f"Width of the 90% interval for finds from {full}", high - low),
-        ("Past effort", f"All recorded {unit}", effort.sum(axis=0)),
-        *(
-            (name, "Times the park's mean", d)
-            for name, d in zip(problem.groups, problem.density.T, strict=True)
-        ),
-    ]
+def ground(park: Park, settings: Settings, land: Land | None = None) -> dict[str, Any]:
+    """Where the locations are, and what they lie on. `land` stands in for the park's own."""
+    places, flat = park.places(settings), park.positions(settings)[0]
+    if land is None and park.terrain:
+        land = park.terrain.land
+    shapes = places and places.shapes
     return {
-        "ids": plan.locations,
-        "unit": plan.settings.unit or "",
+        "ids": park.ids,
         "onEarth": places is not None,
         "points": places.points if places else None if flat is None else flat.tolist(),
-        "shapes": _DECIMALS.sub(r"\1", f"[{','.join(places.shapes)}]")
-        if places and places.shapes
-        else None,
-        "layers": [{"name": n, "legend": legend, "values": _short(v)} for n, legend, v in layers],
-        "pastEffort": effort.sum(axis=0).round(2).tolist(),
-        "pastFinds": finds.sum(axis=0).tolist(),
-        "reasons": list(REASONS.values()),
-        "land": land(park.terrain.land) if park.terrain else None,
+        "shapes": _DECIMALS.sub(r"\1", f"[{','.join(shapes)}]") if shapes else None,
+        "outline": outline(places).tolist() if places else [],
+        "land": land and _land(land),
     }
 
 
-def land(held: Land) -> dict[str, Any]:
+def _land(held: Land) -> dict[str, Any]:
     return {
         "relief": relief(held),
         "bounds": held.bounds,
         "barriers": _DECIMALS.sub(r"\1", held.barriers),
         "trails": _DECIMALS.sub(r"\1", held.trails),
-        "posts": [{"name": post.name, "at": [post.lon, post.lat]} for post in held.posts],
+        "posts": [{"name": post.name, "lon": post.lon, "lat": post.lat} for post in held.posts],
     }
 
 
-def choice(plan: Plan) -> dict[str, Any]:
-    """What the map needs of this plan."""
-    low, high = plan.model.interval(plan.counted)
-    rules, number = plan.problem.rules, {name: k for k, name in enumerate(REASONS)}
-    return {
-        "effort": plan.effort.round(2).tolist(),
-        "expected": _short(plan.expected),
-        "low": _short(low),
-        "high": _short(high),
-        "weight": plan.weights.round(2).tolist(),
-        "reason": [number[name] for name in plan.reasons.tolist()],
-        "closed": np.flatnonzero(rules.high == 0).tolist(),
-        "required": np.flatnonzero(rules.low).tolist(),
-        "first": int(plan.order[0]),
-        "remarks": {i: text for i, text in enumerate(plan.remarks.tolist()) if text},
-        "routes": [
-            {name: getattr(walk, name) for name in ("route", "post", "line", "stops")}
-            for walk in plan.routes
-        ],
-    }
-
-
-def parts(plan: Plan) -> dict[str, Any]:
-    """What the templates in plan.html need."""
-    again = last_period(plan)
-    scores = {"This plan": plan.score, "Reward only": plan.reward_only} | (
-        {f"{again.name} (budget used: {amount(again.spent)})": again.score} if again else {}
-    )
-    table = np.array([[*score.benefit, score.reward] for score in scores.values()])
-    return {
-        "plan": plan,
-        "unit": plan.settings.unit or "",
-        "top": int(plan.problem.ranks.argmin()),
-        "series": list(scores),
-        "benefits": list(zip([*plan.problem.groups, "All finds"], table.T.tolist(), strict=True)),
-        "most": table.max() or 1,
-    }
-
-
-def targets(plan: Plan, most: int | None = None) -> list[dict[str, Any]]:
-    """Rows for the `targets` template, best first."""
-    rules = plan.problem.rules
-    return [
-        {
-            "rank": rank,
-            "location": plan.locations[i],
-            "sector": rules.sectors[rules.sector[i]] if rules.sectors else "",
-            "effort": plan.effort[i],
-            "expected_finds": plan.expected[i],
-            "reason": plan.reasons[i],
-            "remark": plan.remarks[i],
-        }
-        for rank, i in enumerate(plan.targets[:most].tolist(), 1)
+def beliefs(plan: Plan) -> dict[str, Any]:
+    """What the map needs of a period's forecast. No weight changes it."""
+    problem, unit = plan.problem, plan.settings.unit
+    top = np.full(len(problem), problem.max_effort)
+    low, high = plan.model.interval(top)
+    full = f"{problem.max_effort:g} {unit}" if unit else "full effort"
+    layers = [
+        ("Expected finds", f"Finds expected from {full}", plan.model.predict(top)),
+        ("Uncertainty", f"How far the finds expected from {full} may be out", (high - low) / 2),
+        ("Past effort", f"All recorded {unit or 'effort'}", plan.past_effort),
     ]
+    for name, density in zip(problem.groups, plan.state.problem.density.T, strict=True):
+        layers.append((name, f"{name}, as a multiple of the park's mean", density))
+    return {
+        "layers": [layer(*each) for each in layers],
+        "pastEffort": plan.past_effort.round(2).tolist(),
+        "pastFinds": plan.past_finds.tolist(),
+        "harm": short(problem.harm),
+        "priority": short(problem.priority_weights),
+    }
 
 
-def _short(values: np.ndarray) -> list[float]:
-    """Three figures, and whole numbers without their point, to keep pages small."""
-    return [float(f"{value:.3g}") if value else 0 for value in values.tolist()]
+def layer(name: str, legend: str, values: np.ndarray) -> dict[str, Any]:
+    return {"name": name, "legend": legend, "values": short(values)}
+
+
+def choice(told: Told, ids: list[str]) -> dict[str, Any]:
+    """What the map needs of a plan, for these locations. Any that it lacks get nothing."""
+    columns = told.plan.columns
+    row = {name: k for k, name in enumerate(columns["location"])}
+    rows = np.array([row.get(name, -1) for name in ids])
+
+    def of(name: str, blank: Any) -> np.ndarray:
+        cells = columns.get(name) or [blank] * len(row)
+        return np.array([*cells, blank], object if isinstance(blank, str) else float)[rows]
+
+    reasons = {name: k for k, name in enumerate(REASONS)}
+    required = set(told.about.get("required", ()))
+    return {
+        "unit": told.unit,
+        "effort": of("effort", 0).round(2).tolist(),
+        "expected": short(of("expected_finds", 0)),
+        "low": short(of("expected_low", 0)),
+        "high": short(of("expected_high", 0)),
+        "weight": of("weight", 1).round(2).tolist(),
+        "reason": [reasons.get(name, -1) for name in of("reason", "").tolist()],
+        "reasons": list(REASONS.values()),
+        "closed": np.flatnonzero(of("reason", "") == "closed").tolist(),
+        "required": [k for k, name in enumerate(ids) if name in required],
+        "first": int(np.where(rows < 0, len(row), rows).argmin()),
+        "remarks": {i: text for i, text in enumerate(of("remark", "").tolist()) if text},
+        "routes": [{"line": walk.line, "stops": walk.stops} for walk in told.walks],
+    }
+
+
+def short(values: np.ndarray) -> list[float]:
+    """Three figures, to keep pages small. What is not known is 0."""
+    values = np.nan_to_num(values)
+    scale = 10.0 ** (2 - np.floor(np.log10(np.abs(values).clip(min=1e-12)))).clip(min=0)
+    return ((values * scale).round() / scale).tolist()

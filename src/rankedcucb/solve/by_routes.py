@@ -40,8 +40,8 @@ class RouteSolver:
         """In patrols' worth."""
         self._patrols = sum(post.patrols for post in problem.posts)
         if lot is not None:
-            order, luck = lot.draw()
-            count = int(DRAWS * problem.roam * self._patrols + luck)
+            order, luck = lot.draw(draws := DRAWS * problem.roam * self._patrols)
+            count = int(draws + luck)
             drawn = order[(reachable & (problem.rules.high > 0))[order]][:count]
             self._urgency[drawn] = FIRST_OFFER + (lot.unvisited[drawn] / PATIENCE) ** 3
         self.drawn = self._urgency > 0

@@ -37,6 +37,7 @@ class Planner:
         seed: int = 0,
     ) -> None:
         self.problem, self.curves, self._expect = problem, curves, expect
+        self._lot, self._seed = lot, seed
         self.solver: Solver
         if problem.posts:
             from .by_routes import RouteSolver
@@ -44,6 +45,10 @@ class Planner:
             self.solver = RouteSolver(problem, cache(expect), lot, seed)
         else:
             self.solver = KnapsackSolver(problem, lambda: self.expected, lot)
+
+    def for_problem(self, problem: Problem) -> "Planner":
+        """With the same beliefs and luck, for the same locations under other rules."""
+        return Planner(problem, self.curves, lambda: self.expected, self._lot, self._seed)
 
     @cached_property
     def expected(self) -> np.ndarray:

@@ -10,7 +10,9 @@ from ..model.rule import ROUNDING
 from ..model.rules import Rules
 
 PATIENCE = 3.0  # rounds unvisited, which make a location e times as likely to be drawn
-HEAD_START = 24.0  # rounds of waiting that the most promising location is ahead of the least
+# The most promising location is ahead of the least by a wait of three turns of an even rota, but by
+# no more than so many rounds.
+TURNS, HEAD_START = 3.0, 60.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +26,20 @@ class Lot:
     promise: np.ndarray
     seed: Sequence[int]
 
-    def draw(self) -> tuple[np.ndarray, float]:
-        """The locations, in the order drawn; and a number from 0 to 1, to round counts by."""
+    def draw(self, visits: float) -> tuple[np.ndarray, float]:
+        """The locations in the order drawn, of which about `visits` will be taken; and a number
+        from 0 to 1, to round counts by."""
         rng, count = np.random.default_rng(self.seed), len(self.promise)
         standing = np.searchsorted(np.sort(self.promise), self.promise) / count
-        waited = (self.unvisited + HEAD_START * standing) / PATIENCE
+        head_start = min(TURNS * count / max(visits, 1e-9), HEAD_START)
+        waited = (self.unvisited + head_start * standing) / PATIENCE
         return np.argsort(-waited - rng.gumbel(size=count)), rng.random()
 
 
 def with_roaming(problem: Problem, lot: Lot) -> Rules:
     """The problem's rules, with its `roam` share of each budget spent on required visits."""
-    rules, (order, luck) = problem.rules, lot.draw()
+    rules = problem.rules
+    order, luck = lot.draw(problem.roam * problem.budget / max(rules.costs[:, 1].mean(), 1e-9))
     required = rules.low * rules.step
     order = order[((rules.low == 0) & (rules.high > 0))[order]]
     # A share too small for one visit buys one in that share of the rounds, or it would never roam.

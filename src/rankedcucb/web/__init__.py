@@ -1,4 +1,4 @@
-"""The local app: the monthly cycle in a browser. It needs the web extra."""
+"""The local app: all that the commands do for a park, in a browser. It needs the web extra."""
 
 from ..errors import needs_extra
 

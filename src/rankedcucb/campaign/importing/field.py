@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from hashlib import sha256
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,8 @@ from .receipt import Pending, Receipt, files_of, held_already
 from .rereading import readings, refuse_rereading
 from .tracks import NewTracks
 from .units import unit_of
+
+MOST_DRAWN = 30_000  # fixes, and finds
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,20 @@ def record_field(
     if after.figures["total_finds"] > state.figures["total_finds"] or tracks.mostly_new:
         refuse_rereading(new, imports)
     notes = _notes(new, before, after, arrival)
-    return Pending(new, files.paths, before, after, notes).finish(store, options.dry_run)
+    receipt = Pending(new, files.paths, before, after, notes).finish(store, options.dry_run)
+    return (
+        replace(receipt, traces=_traces(tracks.fixes, events.kept)) if options.dry_run else receipt
+    )
+
+
+def _traces(fixes: np.ndarray, events: np.ndarray) -> dict[str, Any]:
+    fixes, finds = fixes[:: len(fixes) // MOST_DRAWN + 1], events[events["count"] > 0][:MOST_DRAWN]
+    starts = np.flatnonzero(np.diff(fixes["track"])) + 1
+    lines = np.split(np.c_[fixes["lon"], fixes["lat"]].round(5), starts)
+    return {
+        "tracks": [line.tolist() for line in lines if len(line) > 1],
+        "finds": np.c_[finds["lon"], finds["lat"]].round(5).tolist(),
+    }
 
 
 def _read(

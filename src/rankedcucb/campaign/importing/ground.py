@@ -7,6 +7,7 @@ import numpy as np
 
 from ...errors import InputError, amount, plural
 from ...files.dialect import Dialect
+from ...files.map import Map
 from ...files.terrain import Land, Terrain
 from ..park import Park
 from ..settings import Settings
@@ -20,27 +21,38 @@ def read_terrain(
         return None
     if held is None and not files.posts:
         raise InputError(f"--{files.given[0]} is for routes, which need --posts too.", "posts")
+    places = on_earth(park, settings)
+    from ...files.gis.ground.moves import terrain_of
+
+    land = read_land(files, places, settings.crs, dialect, held.land if held else Land([]))
+    return terrain_of(places, land)
+
+
+def on_earth(park: Park, settings: Settings) -> Map:
     if (places := park.places(settings)) is None:
         raise InputError(
             "Routes need to know where the locations are. Give --map, or --coords lon,lat.", "posts"
         )
+    return places
+
+
+def read_land(
+    files: GroundFiles, places: Map, crs: str | None, dialect: Dialect, held: Land
+) -> Land:
     from ...files.gis.grid.areas import Areas
     from ...files.gis.ground import land as maps
-    from ...files.gis.ground.moves import terrain_of
 
-    areas, crs, changes = Areas.of(places), settings.crs, dict[str, Any]()
+    areas, changes = Areas.of(places), dict[str, Any]()
     if files.posts:
         changes["posts"] = maps.read_posts(files.sources("posts")[0], crs, dialect)
     for name in {"barriers", "trails"} & set(files.given):
         sources = files.sources(name)
         changes[name] = maps.read_shapes(sources, areas, name, crs, dialect) if sources else ""
     if files.elevation:
-        found = [
-            maps.read_heights(source.path, areas, crs) for source in files.sources("elevation")
-        ]
+        found = [maps.read_heights(tile.path, areas, crs) for tile in files.sources("elevation")]
         changes["heights"] = np.fmax.reduce([heights for heights, _ in found]) if found else None
         changes["bounds"] = found[0][1] if found else None
-    return terrain_of(places, replace(held.land if held else Land([]), **changes))
+    return replace(held, **changes)
 
 
 def described(terrain: Terrain) -> str:

@@ -16,18 +16,17 @@ USES = {"log": "a log", "tracks": "tracks and events"}
 @dataclass(frozen=True)
 class RecordOptions:
     location: str | None = option(
-        "Location", "The log's column of location ids.", kind="column", only="log", form="main"
+        "Location", "The column of location ids.", kind="column", only="log", form="main"
     )
     effort: str | None = option(
-        "Effort", "The log's column of effort spent.", kind="column", only="log", form="main"
+        "Effort", "The column of effort.", kind="column", only="log", form="main"
     )
     match: list[str] = option(
-        "Kind of event that is a find",
-        "The kind of event that is a find: snare, or COLUMN=snare.",
+        "Kinds of event that are finds",
+        "The kinds of event that are finds: snare,camp, or COLUMN=snare, or all.",
         default=list,
         read=readers.texts,
         kind="texts",
-        example="snare",
         only="tracks",
         form="main",
     )
@@ -40,9 +39,8 @@ class RecordOptions:
     )
     date: str | None = option("Date", "The column of dates.", kind="column", form="main")
     period: str | None = option(
-        "One date or period, where the file has none",
+        "Date or period",
         "One date or period for a whole log, or for tracks without times: 2026-03.",
-        example="2026-03",
     )
     no_finds: bool = flag(
         "There are no finds to give",
@@ -58,13 +56,11 @@ class RecordOptions:
     coords: str | None = option(
         "Columns of position",
         "The two columns of position, east first.",
-        example="lon,lat",
         only="tracks",
     )
     crs: str | None = option(
         "Coordinate system",
         "The coordinate system, if positions are not in degrees: EPSG:32737.",
-        example="EPSG:32737",
         only="tracks",
     )
     timezone: str | None = option(
@@ -72,18 +68,18 @@ class RecordOptions:
         "The time zone of the file's clock, if it is not the campaign's.",
         read=readers.zone,
     )
-    max_gap: float | None = option(
+    max_gap: float = option(
         "Longest step (km)",
         "Drop steps longer than this many km. Default: 5.",
+        default=MAX_GAP,
         read=readers.positive,
-        example="5",
         only="tracks",
     )
-    max_speed: float | None = option(
+    max_speed: float = option(
         "Fastest step (km/h)",
         "Drop steps faster than this many km/h. Default: 90.",
+        default=MAX_SPEED,
         read=readers.positive,
-        example="90",
         only="tracks",
     )
     skip_unknown: bool = flag(
@@ -120,7 +116,7 @@ class RecordOptions:
 
     @property
     def limits(self) -> dict[str, float]:
-        return {"max_gap": self.max_gap or MAX_GAP, "max_speed": self.max_speed or MAX_SPEED}
+        return {"max_gap": self.max_gap, "max_speed": self.max_speed}
 
     @classmethod
     def read(cls, given: Mapping[str, Any], use: str) -> "RecordOptions":
@@ -155,7 +151,7 @@ class GroundFiles:
         read=_files,
     )
     elevation: list[str] | None = option(
-        "Elevation", "A raster of heights, in metres.", read=_files
+        "Elevation", "A raster of heights, such as a GeoTIFF.", read=_files
     )
     barriers: list[str] | None = option(
         "Barriers",

@@ -1,6 +1,6 @@
 """Storing an import, and telling the user what that did."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ class Receipt:
     summary: str
     notes: list[str]
     changed: bool = True
+    traces: dict[str, Any] | None = field(default=None, repr=False)
+    """For a dry run of tracks and events: a thinned copy of them, to draw."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,8 +25,7 @@ class Scored:
 def scored(name: str, effort: np.ndarray, ours: Plan) -> Scored:
     """What the forecasts and rules behind `ours` make of `effort`."""
     problem = ours.problem
-    most = problem.rules.high * problem.step if problem.posts else np.inf
-    rewards = ours.model.predict(np.minimum(effort, most))
+    rewards = ours.predict(effort)
     promises = list(ours.planner.floors[0])
     if problem.max_loss is not None:
         promises.append(ours.planner.loss_promise(problem.max_loss))
@@ -50,7 +49,7 @@ def scored(name: str, effort: np.ndarray, ours: Plan) -> Scored:
 
 def last_period(ours: Plan) -> Scored | None:
     """The score of doing again what was done in the latest period with any effort."""
-    periods, effort, _ = ours.history
-    for t in np.flatnonzero(effort.any(axis=1))[-1:]:
-        return scored(f"Repeat {ours.settings.calendar.label(periods[t])}", effort[t], ours)
-    return None
+    if (period := ours.last_searched) is None:
+        return None
+    label = ours.settings.calendar.label(period)
+    return scored(f"Repeat {label}", ours.past.in_period(period)[0], ours)

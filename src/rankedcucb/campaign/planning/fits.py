@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
 
@@ -24,8 +25,11 @@ from .walks import tracked_pace
 class Fits:
     """Makes plans. Trying other weights or rules solves again, but does not fit again."""
 
-    def __init__(self, path: Path, state: State, earlier: "Fits | None" = None) -> None:
-        """`earlier` had the same locations and records, so its fits may still serve."""
+    def __init__(self, path: Path | None, state: State, earlier: "Fits | None" = None) -> None:
+        """`earlier` had the same locations and records, so its fits may still serve.
+
+        The fit is kept beside the campaign's `path`, if there is one.
+        """
         self.path, self.state = path, state
         self._made: dict[tuple, Any] = {}
         if earlier and earlier.state.settings.fits_as(state.settings):
@@ -83,7 +87,7 @@ class Fits:
 
             inputs = *vars(records).values(), by_kind, problem.features, problem.coords
             about = problem.levels, problem.reward, problem.rounds_per_year
-            arrays = kept_fit(self.path, (*inputs, *about), fit)
+            arrays = kept_fit(self.path, (*inputs, *about), fit) if self.path else fit()
             model.forecast = Forecast.of_arrays(arrays)
             self._made[key] = model, arrays["shares"]
         model, shares = self._made[key]
@@ -96,11 +100,10 @@ class Fits:
             # Phasing priority in would have a campaign's first plans ignore the ranking.
             options = {"phase_in": False} if name in PAPER_POLICIES else {}
             policy = policy_named(name)(problem, self.state.settings.seed, **options)
-            periods, effort, finds = self.state.history
-            ends = np.r_[periods[periods < when], when]
-            for t, gap in enumerate(np.diff(ends).tolist()):
-                policy.observe(effort[t], finds[t])
-                policy.wait(gap - 1)
+            visits = self.state.visits.before(when)
+            for period, following in pairwise([*visits.periods.tolist(), when]):
+                policy.observe(*visits.in_period(period))
+                policy.wait(following - period - 1)
             self._made[key] = policy
         return self._made[key]
 
@@ -125,7 +128,7 @@ class Fits:
         if len(threats.names) < 2 or not len(records):
             return table
         found, size = self._found(when)[0], len(state.all_ids)
-        rounds = state.settings.calendar.period(found["first"]) - state.history[0][0]
+        rounds = state.settings.calendar.period(found["first"]) - state.visits.periods[0]
         theirs = rounds * size + found["location"]
         ours = records.when * size + state.numbers[records.where]
         order = np.argsort(ours)

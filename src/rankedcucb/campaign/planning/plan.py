@@ -1,43 +1,32 @@
 """A plan for one period, with what to expect of it and why each location is in it or not."""
 
-from dataclasses import asdict
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...errors import amount, examples, plural
+from ...errors import InputError, amount, examples, plural
 from ...files.terrain import LEVEL_PACE
 from ...files.walks import Walk
 from ...model.score import Score
 from ...policies.pooled import PooledUCB
 from ...solve.audit import unspent
 from ...solve.planner import Planner, routes_of
+from ...solve.solver import Solution
 from ...solve.tradeoff import tradeoff
 from ..settings import Settings
 from ..storage.issued import Issued, in_id_order
 from ..storage.state import State
 from . import words
+from .summary import summary
 from .threats import Threats, unknown_threats
 from .walks import Walker
 
 if TYPE_CHECKING:
     from .advice import Advice
 
-REASONS = {
-    "record": "finds here have been good for the effort spent",
-    "similar places": "places nearby or like it have had finds",
-    "groups": "highly ranked groups live here",
-    "little known": "little is known, and a visit may show that it is worth more",
-    "roaming": "drawn by lot, so that no place is left alone for long",
-    "required": "a visit is required",
-    "on the way": "patrols pass through it to better places",
-    "out of reach": "time or a barrier keeps every patrol from it",
-    "policy": "the campaign's policy chose it",
-    "closed": "it is closed",
-    "ruled out": "its weight is zero or less",
-    "better elsewhere": "the budget is expected to do more elsewhere",
-}
+BUDGETS = (0.6, 0.8, 1.2, 1.4)
 BACK_IN = " A higher --reward-weight, or --priority lift, lets them back in."
 
 
@@ -68,10 +57,9 @@ class Plan:
         self.model, self.outlook, self.number = outlook.model, outlook, period
         self.problem, self.locations = planner.problem, state.park.ids
         self.period = settings.calendar.label(period)
-        self.history = tuple(
-            part[: np.searchsorted(state.history[0], period)] for part in state.history
-        )
-        """The periods that it rests on, with their effort and finds."""
+        self.past = state.visits.before(period)
+        """The records that it rests on."""
+        self._policy_weights = weights
         self.solution = solution = planner.plan(weights)
         self.levels, self.effort, self.gap = solution.levels, solution.effort, solution.gap
         self._tracked_pace, self._ranges, self._walker = tracked_pace, ranges, None
@@ -93,13 +81,32 @@ class Plan:
     @cached_property
     def reward_only(self) -> Score:
         """The score of the plan that would be made if no group came before another."""
-        plain = self.planner.reward_only
-        levels = (
-            self._walker.effort(routes_of(plain)) / self.problem.step
-            if self._walker
-            else plain.levels
-        )
+        return self._score_of(self.planner.reward_only)
+
+    def _score_of(self, other: Solution) -> Score:
+        levels = other.levels
+        if self._walker:
+            levels = self._walker.effort(routes_of(other)) / self.problem.step
         return self.problem.score(self.planner.rewards(levels))
+
+    def predict(self, effort: np.ndarray) -> np.ndarray:
+        """The finds to expect at each location, of any effort."""
+        most = self.problem.rules.high * self.problem.step if self.problem.posts else np.inf
+        return self.model.predict(np.minimum(effort, most))
+
+    @cached_property
+    def past_effort(self) -> np.ndarray:
+        return self.past.by_location(self.past.effort)
+
+    @cached_property
+    def past_finds(self) -> np.ndarray:
+        return self.past.by_location(self.past.finds)
+
+    @property
+    def last_searched(self) -> int | None:
+        """The latest period before this one that had any effort."""
+        searched = self.past.when[self.past.effort > 0]
+        return int(searched[-1]) if len(searched) else None
 
     @cached_property
     def routes(self) -> list[Walk]:
@@ -133,8 +140,7 @@ class Plan:
     def reasons(self) -> np.ndarray:
         """A key of `REASONS` for each location."""
         tests = self._tests_on_foot() if self._walker else self._tests()
-        _, effort, finds = self.history
-        found = (finds * (effort > 0)).any(axis=0)
+        found = self.past.by_location(self.past.finds * (self.past.effort > 0)) > 0
         has_covariates = self.problem.features is not None or self.problem.coords is not None
         tests |= {
             "record": found,
@@ -228,7 +234,7 @@ class Plan:
     @cached_property
     def withheld(self) -> str:
         """Why no total is promised, if the plan is far beyond any recorded effort."""
-        return words.beyond_records(self.counted, self.history[1])
+        return words.beyond_records(self.counted, self.past)
 
     @cached_property
     def interval(self) -> tuple[int, int] | None:
@@ -246,22 +252,36 @@ class Plan:
     def learned(self) -> list[str]:
         """What the records have shown of time, in sentences."""
         learned, calendar = self.model.forecast.learned, self.settings.calendar
-        return words.of_park(learned, calendar, self.number, self.history[0])
+        return words.of_park(learned, calendar, self.number, self.past.periods)
 
     @cached_property
     def remarks(self) -> np.ndarray:
         """What time has done to each location, in a few words, if anything."""
-        periods, effort, _ = self.history
         learned, calendar = self.model.forecast.learned, self.settings.calendar
-        return words.of_places(learned, calendar, self.number, periods, effort)
+        return words.of_places(learned, calendar, self.number, self.past)
 
     def tradeoff(self) -> list[tuple[float, Score]]:
         """Other reward weights, each with the score of the plan that it would give."""
         return tradeoff(self.planner)
 
+    def budget_curve(self) -> list[tuple[float, Score]]:
+        """Other budgets, as shares of this one, each with the score of the plan that it would give.
+
+        With posts, it is the patrols that are more or fewer. A share is left out if the rules
+        could not be kept with it.
+        """
+        curve = {1.0: self.score}
+        for share in BUDGETS:
+            with suppress(InputError):
+                problem = self.problem.scaled(share)
+                real = round(problem.budget / self.problem.budget, 2) if problem.budget else 1.0
+                if real not in curve:
+                    solution = self.planner.for_problem(problem).plan(self._policy_weights)
+                    curve[real] = self._score_of(solution)
+        return sorted(curve.items())
+
     def columns(self) -> dict[str, list[Any]]:
         """The table that is written out: every location, in `order`."""
-        _, effort, finds = self.history
         low, high = self.model.interval(self.counted)
         rules = self.problem.rules
         table = {
@@ -272,8 +292,8 @@ class Plan:
             "expected_low": _rounded(low),
             "expected_high": _rounded(high),
             "weight": self.weights.round(4),
-            "past_effort": effort.sum(axis=0).round(3),
-            "past_finds": finds.sum(axis=0),
+            "past_effort": self.past_effort.round(3),
+            "past_finds": self.past_finds,
             "reason": self.reasons,
             "remark": self.remarks,
             **{words.column_for(name): _rounded(values) for name, values in self.by_kind.items()},
@@ -281,18 +301,20 @@ class Plan:
         return {name: values[self.order].tolist() for name, values in table.items()}
 
     def issued(self) -> Issued:
-        """What the campaign keeps of it."""
-        targets = {
-            self.locations[i]: [float(self.effort[i]), round(float(self.expected[i]), 6)]
-            for i in self.targets
-        }
-        places = in_id_order(self.state.park.places(self.settings), self.locations)
+        """What the campaign keeps of it, and what pages show."""
+        return self._as_kept
+
+    @cached_property
+    def _as_kept(self) -> Issued:
+        columns, count = self.columns(), len(self.targets)
+        amounts = np.c_[self.effort, self.expected.round(6)][self.targets].tolist()
         return Issued(
             self.period,
-            targets,
-            self.columns(),
-            places,
-            [*map(asdict, self.routes)] if self._walker else None,
+            targets=dict(zip(columns["location"][:count], amounts, strict=True)),
+            columns=columns,
+            places=in_id_order(self.state.park.places(self.settings), self.locations),
+            routes=[dict(vars(walk)) for walk in self.routes] if self._walker else None,
+            about=summary(self),
         )
 
 

@@ -25,30 +25,39 @@ class Output(NamedTuple):
     warning: str = ""
 
 
-def issue(store: Store, plan: Issued, out: Path | None, routes: Path | None) -> list[str]:
+class Wanted(NamedTuple):
+    """The files to write of a plan."""
+
+    out: Path | None = None
+    routes: Path | None = None
+    others: Sequence[Output] = ()
+
+
+def issue(store: Store, plan: Issued, wanted: Wanted) -> list[str]:
     """Write the plan, store it as issued, and say what that replaces."""
-    earlier, notes = last_issued(store, plan.period), publish(store, plan, out, routes)
+    earlier, notes = last_issued(store, plan.period), publish(store, plan, wanted)
     if earlier == plan:
         return notes
     save_issued(store, plan)
     if earlier is None:
         return [*notes, f"It is now the issued plan for {plan.period}."]
-    then, now = ({name: row[0] for name, row in p.targets.items()} for p in (earlier, plan))
-    changed = sum(then.get(name) != now.get(name) for name in then | now)
-    return [
-        *notes,
-        f"It replaces the plan for {plan.period} that was issued on {earlier.made[:10]}. "
-        f"The effort differs at {plural(changed, 'location')}.",
-    ]
+    return [*notes, replacing(earlier, plan)]
 
 
-def publish(store: Store, plan: Issued, out: Path | None, routes: Path | None) -> list[str]:
-    """Write all of the files or none, and say what was written."""
-    for path in filter(None, (out, routes)):
-        check_output(path, store)
-    outputs = (_of_locations(plan, out) if out else []) + (
-        _of_routes(plan, routes) if routes else []
+def replacing(earlier: Issued, plan: Issued) -> str:
+    return (
+        f"It replaces the plan for {plan.period} that was issued on {earlier.day}. "
+        f"The effort differs at {plural(plan.differences(earlier), 'location')}."
     )
+
+
+def publish(store: Store, plan: Issued, wanted: Wanted) -> list[str]:
+    """Write all of the files or none, and say what was written."""
+    outputs = list(wanted.others)
+    for path, outputs_at in ((wanted.routes, _of_routes), (wanted.out, _of_locations)):
+        if path:
+            check_output(path, store)
+            outputs = outputs_at(plan, path) + outputs
     paths = [output.path for output in outputs]
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("--out and --routes would write one file. Give them two names.", "routes")
@@ -125,10 +134,16 @@ def _for_handhelds(path: Path, walks: list[Walk]) -> dict[Path, list[Walk]]:
     return files
 
 
+def _for_a_file(name: str) -> str:
+    """Without accents, unless that would lose whole letters, as in Chinese."""
+    words = "-".join(re.findall(r"[^\W_]+", name))
+    return (slug(words) if len(slug(words)) == len(words) else words)[:40].lower()
+
+
 def _split(path: Path, group: list[str], rows: Sequence[int]) -> dict[Path, list[int]]:
     """A file for each sector or post, named for it."""
     groups = sorted(set(group))
-    names = ["-".join(re.findall(r"[^\W_]+", slug(n) or n))[:40].lower() for n in groups]
+    names = [_for_a_file(name) for name in groups]
     if "" in names or len(set(names)) < len(names):
         names = [f"{k + 1}-{name}".rstrip("-") for k, name in enumerate(names)]
     return {

@@ -8,25 +8,25 @@ from ...errors import amount, figure, plural
 from ...files.dates import date_of
 from ...forecast.forecast import Learned
 from ..periods import MONTH_NAMES, Calendar
+from ..totals.visits import Visits
 
 FAR_BEYOND = 3  # times the most effort on record
 MARKED = 1.3  # A factor beyond this, or its inverse, is worth a word.
 RECOVERED = 0.85
 
 
-def beyond_records(plan: np.ndarray, past: np.ndarray) -> str:
-    """`past` is the effort of each period, (periods, locations)."""
-    if not past.any():
+def beyond_records(plan: np.ndarray, past: Visits) -> str:
+    if not past.effort.any():
         return "no effort is recorded yet, so each location's figure is only a first guess"
-    if plan.sum() > FAR_BEYOND * (most := past.sum(axis=1).max()):
+    if plan.sum() > FAR_BEYOND * (most := past.by_period(past.effort).max()):
         return (
             f"the plan spends {amount(plan.sum())}, and no recorded period has more than "
             f"{amount(most)}"
         )
-    if plan[plan > FAR_BEYOND * past.max()].sum() > plan.sum() / 2:
+    if plan[plan > FAR_BEYOND * past.effort.max()].sum() > plan.sum() / 2:
         return (
             f"the plan gives a location up to {amount(plan.max())}, and no recorded visit has more "
-            f"than {amount(past.max())}"
+            f"than {amount(past.effort.max())}"
         )
     return ""
 
@@ -73,19 +73,17 @@ def of_park(learned: Learned, calendar: Calendar, period: int, past: np.ndarray)
     return sentences
 
 
-def of_places(
-    learned: Learned, calendar: Calendar, period: int, periods: np.ndarray, effort: np.ndarray
-) -> np.ndarray:
-    """`effort` is that of each of `periods`, (periods, locations)."""
-    remarks = np.full(effort.shape[1], "", object)
+def of_places(learned: Learned, calendar: Calendar, period: int, past: Visits) -> np.ndarray:
+    remarks = np.full(past.locations, "", object)
 
     def add(where: np.ndarray, text: np.ndarray | str) -> None:
         remarks[where] += np.where(remarks[where] == "", "", "; ").astype(object) + text
 
     if len(learned.stock):
-        visited, last = effort.any(axis=0), len(periods) - 1 - (effort[::-1] > 0).argmax(axis=0)
-        names = np.array([_when(calendar, past, period) for past in periods.tolist()], object)[last]
-        rested = visited & (learned.stock >= RECOVERED) & (periods[last] < period - 1)
+        last, searched = np.full(past.locations, -1), past.select(past.effort > 0)
+        np.maximum.at(last, searched.where, np.searchsorted(past.periods, searched.when))
+        names = np.array([_when(calendar, p, period) for p in past.periods.tolist()], object)[last]
+        rested = (last >= 0) & (learned.stock >= RECOVERED) & (past.periods[last] < period - 1)
         add(rested, "not swept since " + names[rested])
         add(learned.stock < RECOVERED, "still recovering from " + names[learned.stock < RECOVERED])
     for factors, high, low in (

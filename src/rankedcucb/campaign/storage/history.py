@@ -41,7 +41,7 @@ def write_history(store: Store, export: Path) -> None:
         plan = load_issued(store, number)
         drawn = plan.places and maps.setdefault(plan.places.to_bytes(), len(maps) + 1)
         plans.append({"period": plan.period, "made": plan.made, "places": drawn})
-        sheet = {"targets": plan.targets, "columns": plan.columns, "routes": plan.routes}
+        sheet = {name: getattr(plan, name) for name in ("targets", "columns", "routes", "about")}
         (folder / f"plan-{len(plans)}.json").write_text(json.dumps(sheet))
     for data, number in maps.items():
         (folder / f"places-{number}.jsonl").write_bytes(data)

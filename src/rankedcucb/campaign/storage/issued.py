@@ -3,6 +3,7 @@
 import json
 import zlib
 from dataclasses import dataclass, field
+from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
@@ -24,7 +25,19 @@ class Issued:
     """In the order of the sorted ids, so that plans for one park can share them."""
     routes: list[dict[str, Any]] | None = None
     """As `walks.Walk` has them. None for a campaign with no posts."""
+    about: dict[str, Any] | None = field(default=None, compare=False)
+    """As `planning.summary` gives it. None for a plan from format 1."""
     made: str = field(default_factory=now, compare=False)
+
+    @property
+    def day(self) -> str:
+        """When it was issued, by this computer's clock."""
+        return datetime.fromisoformat(self.made).astimezone().date().isoformat()
+
+    def differences(self, other: "Issued") -> int:
+        """The locations whose effort is not the same in both."""
+        ours, theirs = ({name: row[0] for name, row in p.targets.items()} for p in (self, other))
+        return sum(ours.get(name) != theirs.get(name) for name in ours | theirs)
 
     def places_of(self, rows: list[int]) -> Map:
         """The places of these rows of `columns`."""
@@ -43,6 +56,10 @@ def issued_targets(store: Store) -> dict[str, Targets]:
     return {period: json.loads(targets) for period, targets in store.db.execute(query)}
 
 
+def issued_periods(store: Store) -> list[str]:
+    return sorted(period for (period,) in store.db.execute("SELECT DISTINCT period FROM plans"))
+
+
 def last_issued(store: Store, period: str | None) -> Issued | None:
     """The last plan issued for a period; or, with None, for any."""
     query = "SELECT max(id) FROM plans WHERE period = coalesce(?, period)"
@@ -51,7 +68,7 @@ def last_issued(store: Store, period: str | None) -> Issued | None:
 
 
 def not_issued(store: Store, period: str | None) -> InputError:
-    if periods := sorted(issued_targets(store), reverse=True):
+    if periods := issued_periods(store)[::-1]:
         message = f"No plan was issued for {period}. There are plans for {examples(periods)}."
         return InputError(message, "period")
     return InputError("No plan has been issued yet. Issue one with plan --out.", "period")
@@ -62,7 +79,7 @@ def load_issued(store: Store, number: int) -> Issued:
     period, made, targets = store.db.execute(query, [number]).fetchone()
     sheet = json.loads(zlib.decompress(store.blob(f"plan/{number}")))
     places = sheet["places"] and Map.from_bytes(zlib.decompress(store.blob(sheet["places"])))
-    return Issued(period, json.loads(targets), sheet["columns"], places, sheet.get("routes"), made)
+    return Issued(period, json.loads(targets), **sheet | {"places": places}, made=made)
 
 
 def save_issued(store: Store, plan: Issued, number: int | None = None) -> None:
@@ -75,5 +92,5 @@ def save_issued(store: Store, plan: Issued, number: int | None = None) -> None:
         name = f"places/{sha256(drawn).hexdigest()[:32]}"
         if not store.db.execute("SELECT 1 FROM blobs WHERE name = ?", [name]).fetchone():
             store.put(name, zlib.compress(drawn, 1))
-    sheet = json.dumps({"columns": plan.columns, "places": name, "routes": plan.routes})
-    store.put(f"plan/{number}", zlib.compress(sheet.encode(), 1))
+    sheet = {"columns": plan.columns, "places": name, "routes": plan.routes, "about": plan.about}
+    store.put(f"plan/{number}", zlib.compress(json.dumps(sheet).encode(), 1))

@@ -15,7 +15,8 @@ from ...files.terrain import Terrain
 from ...model.problem import Problem
 from ..park import Park
 from ..settings import Settings
-from ..totals.totals import Totals, by_period, headline
+from ..totals.totals import Totals, headline
+from ..totals.visits import Visits
 from .store import Change, Store, now
 
 if TYPE_CHECKING:
@@ -83,9 +84,8 @@ class State:
         return self.totals.records(self.settings)
 
     @cached_property
-    def history(self) -> tuple[np.ndarray, ...]:
-        """The periods with records; and effort and finds, (periods, locations in use) each."""
-        return by_period(self.totals.records(self.settings), self.settings.calendar, self.numbers)
+    def visits(self) -> Visits:
+        return Visits.of(self.totals.records(self.settings), self.settings.calendar, self.numbers)
 
     def ground(self) -> "Ground":
         from ..totals.ground import Ground
@@ -104,7 +104,7 @@ class State:
     @property
     def next_period(self) -> int:
         """The period after the last record; or the present one, if there is none."""
-        periods = self.history[0]
+        periods = self.visits.periods
         return int(periods[-1] + 1 if len(periods) else self.settings.calendar.period(self.today))
 
     @cached_property

@@ -4,20 +4,21 @@ from pathlib import Path
 from typing import Any
 
 from .imports import standing_imports
+from .issued import issued_periods
 from .opening import reading
 
 
 def status(path: Path) -> dict[str, Any]:
     with reading(path) as store:
         change = store.latest()
-        issued = [period for (period,) in store.db.execute("SELECT DISTINCT period FROM plans")]
+        issued = issued_periods(store)
         count = len(standing_imports(store))
     # With the seed, anyone could work out where the roaming visits will fall.
     settings = {name: value for name, value in change.settings.items() if name != "seed"}
     last = {"kind": change.kind, "made": change.made, "summary": change.summary}
     return change.totals | {
         "imports": count,
-        "plans_issued": sorted(issued),
+        "plans_issued": issued,
         "last_change": last,
         "settings": settings,
     }

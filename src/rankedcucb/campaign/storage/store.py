@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from hashlib import sha256
 from typing import Any
 
 FORMAT = 2
@@ -113,6 +114,11 @@ class Store:
 
     def put(self, name: str, data: bytes) -> None:
         self.db.execute("REPLACE INTO blobs VALUES (?, ?, ?)", (name, zlib.crc32(data), data))
+
+    def version(self) -> str:
+        """It differs whenever a change is made or undone, or a plan is issued."""
+        (plans,) = self.db.execute("SELECT max(id) FROM plans").fetchone()
+        return sha256(f"{self.latest()} {plans}".encode()).hexdigest()[:16]
 
     def data_version(self) -> list[tuple[str, int]]:
         """Checksums of the locations, their shapes and the totals. Copies of a file share them."""

@@ -107,21 +107,6 @@ def effort_of(travel: np.ndarray, settings: Settings) -> np.ndarray:
     return PER_KM.get(unit, 1) * (travel["walked"] + weight * travel["driven"])
 
 
-def by_period(
-    records: np.ndarray, calendar: Calendar, locations: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """The periods with records; and effort and finds, (periods, `locations`) each."""
-    periods, when = _numbered(calendar.period(records["first"]))
-    width = 1 + max(locations.max(), records["location"].max(initial=0))
-    cell = when * width + records["location"]
-    effort, finds = (
-        np.bincount(cell, np.nan_to_num(records[name]), len(periods) * width)
-        for name in ("effort", "finds")
-    )
-    # Rounding removes the trace that the order of imports leaves in a sum.
-    return periods, *(part.reshape(-1, width)[:, locations].round(8) for part in (effort, finds))
-
-
 def headline(records: np.ndarray, calendar: Calendar) -> dict[str, Any]:
     periods, when = _numbered(calendar.period(records["first"]))
     effort, finds = (np.nan_to_num(records[name]) for name in ("effort", "finds"))

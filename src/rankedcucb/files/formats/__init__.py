@@ -24,6 +24,8 @@ class Format:
     """Tables and maps hold every location. The others hold only those to visit."""
     routes: bool = False
     """It has `write_routes(path, walks)`; or it writes tables, and so a table of routes."""
+    label: str = ""
+    """Its name in the app, if it is written."""
 
     @property
     def module(self) -> Any:
@@ -31,17 +33,19 @@ class Format:
         return import_module(f".{self.name}", __name__)
 
 
-TEXT = Format("delimited", (".csv", ".tsv", ".txt"), "table", "table", True)
+TEXT = Format("delimited", (".csv", ".tsv", ".txt"), "table", "table", True, "CSV")
 FORMATS = (
     TEXT,
-    Format("workbook", (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), "table", "table", True),
-    Format("geojson", (".geojson", ".json"), "map", "map", True),
-    Format("geopackage", (".gpkg",), "map", "map", True),
+    Format(
+        "workbook", (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), "table", "table", True, "Excel"
+    ),
+    Format("geojson", (".geojson", ".json"), "map", "map", True, "GeoJSON"),
+    Format("geopackage", (".gpkg",), "map", "map", True, "GeoPackage"),
     Format("shapefile", (".shp",), "map"),
-    Format("zipped", (".zip", ".kmz"), "map", routes=True),
-    Format("kml", (".kml",), "map", "targets", True),
+    Format("zipped", (".zip", ".kmz"), "map", routes=True, label="Shapefile, for SMART"),
+    Format("kml", (".kml",), "map", "targets", True, "Google Earth"),
     Format("raster", (".tif", ".tiff", ".asc", ".img", ".grd", ".bil", ".jp2"), "raster"),
-    Format("gpx", (".gpx",), "points", "waypoints", True),
+    Format("gpx", (".gpx",), "points", "waypoints", True, "GPX, for a GPS"),
 )
 WRITTEN = {entry.suffixes[0]: entry for entry in FORMATS if entry.writes}
 FOR_ROUTES = {entry.suffixes[0]: entry for entry in FORMATS if entry.routes}

@@ -58,6 +58,7 @@ class Kinds:
                 f"{self.file} has events of several kinds. Say which are finds, as in --match "
                 f"snare, or --match {EVERY}. {self.listing(columns)}",
                 "match",
+                self.listed(columns),
             )
         chosen = np.full(rows, self._all)
         for name, term in self._terms:

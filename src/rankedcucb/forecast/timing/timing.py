@@ -1,5 +1,6 @@
 """Fitting the parts of time in turn, each with the others held."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from .recovery import Recovery, fit_recovery, rise
 from .seasons import Seasons, fit_seasons
 
 PASSES = 3
+PLAIN_TO_SEE = 0.7  # the belief in a recovery, from which it is fitted before the level
 HEADROOM = 2.0  # times the largest usual visit
 LEAST_ROUNDS, LEAST_FINDS = 2, 30  # with effort, below which time is not looked into
 
@@ -72,9 +74,7 @@ def _fitted(
     records: Records, basis: Basis, likelihood: Likelihood, per_year: float | None
 ) -> Timing:
     quick, shape = QuickFit(records, basis, likelihood), records.effort
-    # The level comes first, or a decline of the whole park would be taken for a slow recovery.
-    quick.learn_dispersion(shape)
-    timing = Timing(level=fit_level(records, quick.expected, quick.dispersion, per_year))
+    timing = _start(records, copy(quick), per_year)
     if timing.level:
         quick.refit(shape * timing.exposure(records))
     for _ in range(PASSES):
@@ -104,3 +104,16 @@ def _fitted(
     doubt = np.full(records.locations, np.log1p(1 / quick.rates.size))
     lasting = timing.recovery.rounds if timing.recovery else None
     return replace(timing, drift=fit_drift(records, expected, doubt, lasting))
+
+
+def _start(records: Records, quick: QuickFit, per_year: float | None) -> Timing:
+    """Whichever is fitted first takes a fall of the whole park for its own. Recovery may go first
+    only if it shows with the level allowed for, as a difference between places."""
+    quick.learn_dispersion(records.effort)
+    timing = Timing(level=fit_level(records, quick.expected, quick.dispersion, per_year))
+    if timing.level is None:
+        return timing
+    quick.refit(records.effort * timing.exposure(records))
+    others = quick.at_risk * timing.exposure(records)
+    recovery, _ = fit_recovery(records, others, quick.rates, quick.dispersion, None, per_year)
+    return Timing() if recovery and recovery.belief > PLAIN_TO_SEE else timing

@@ -1,4 +1,4 @@
-// The map, and the panel that says why a place was chosen. Users' text only ever becomes text nodes.
+// A park on a map: its locations, and the ground under them. Users' text only ever becomes text nodes.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -10,184 +10,166 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-class Atlas {
-  // One ramp that darkens steadily, so it reads the same in grey and to colour-blind eyes.
-  static RAMP = ["#f3e79b", "#a6d3a5", "#55a7b3", "#2a6aa5", "#172a63"];
-  static NONE = "#ffffff";
-  static ROUTE = { color: "#c2410c", weight: 2.2 };
-  static TRAIL = { color: "#4a3b2a", weight: 1.4, dashArray: "5 4" };
-  static WATER = { color: "#2b7bba", weight: 2.2, fillColor: "#8fc4e8", fillOpacity: 1 };
+// One ramp that darkens steadily, so it reads the same in grey and to colour-blind eyes.
+const RAMP = ["#f3e79b", "#a6d3a5", "#55a7b3", "#2a6aa5", "#172a63"];
+const ROUTE = { color: "#c2410c", weight: 2.2 };
+const TRAIL = { color: "#4a3b2a", weight: 1.4, dashArray: "5 4" };
+const WATER = { color: "#2b7bba", weight: 2.2, fillColor: "#8fc4e8", fillOpacity: 1 };
+const OUTLINE = { color: "#3d4a3a", weight: 1.8 };
+const KEYS = {
+  none: "background: #fff",
+  closed: "border: 2px dotted #000",
+  line: `border: 0; border-top: 3px solid ${ROUTE.color}; height: 6px`,
+  dot: `border: 2px solid ${ROUTE.color}; border-radius: 50%`,
+  camp: `border: 2px solid ${ROUTE.color}; border-radius: 50%; background: #000`,
+  trail: `border: 0; border-top: 2px dashed ${TRAIL.color}; height: 6px`,
+  barrier: `background: ${WATER.fillColor}`,
+  post: "background: #1c2530",
+};
 
-  constructor(ground, choice, onPick = () => {}) {
-    Object.assign(this, { ground, choice, onPick, picked: choice.first });
-    const position = new Map(ground.ids.map((id, i) => [id, i]));
-    const find = byId("find");
-    find.oninput = () => {
-      const typed = find.value.toLowerCase();
-      const near = ground.ids.filter((id) => id.toLowerCase().includes(typed)).slice(0, 20);
-      byId("places").replaceChildren(...near.map((value) => element("option", { value })));
-      if (position.has(find.value)) this.pick(position.get(find.value), true);
-    };
-    byId("mapped").hidden = !ground.points;
-    if (ground.points) this.draw();
-    this.update(choice);
-  }
-
-  draw() {
-    const { ground } = this;
-    const crs = ground.onEarth ? L.CRS.EPSG3857 : L.CRS.Simple;
-    const map = (this.map = L.map("map", {
-      crs, preferCanvas: true, attributionControl: false, scrollWheelZoom: false,
+class ParkMap {
+  // `onPoint` gets the place that was clicked, or the middle when Enter is pressed.
+  constructor(container, legend, ground, { onPick = () => {}, onPoint = null } = {}) {
+    Object.assign(this, { ground, legend, colours: [], drawn: [], posts: [] });
+    const map = (this.map = L.map(container, {
+      crs: ground.onEarth ? L.CRS.EPSG3857 : L.CRS.Simple,
+      preferCanvas: true, attributionControl: false, scrollWheelZoom: false, trackResize: false,
       zoomSnap: 0, minZoom: ground.onEarth ? 0 : -30, maxZoom: 18, zoomAnimation: false,
     }));
-    // A park across the date line stays in one piece.
-    const middle = ground.points[0][0];
-    const spot = ([x, y]) => L.latLng(y, ground.onEarth ? x - 360 * Math.round((x - middle) / 360) : x);
-    this.spots = ground.points.map(spot);
+    this.spots = ground.points.map(this.spot);
     this.marks = ground.shapes
       ? JSON.parse(ground.shapes).map((shape) => L.polygon(
-          L.GeoJSON.coordsToLatLngs(shape.coordinates, shape.type === "Polygon" ? 1 : 2, spot), { smoothFactor: 0.3 }))
+          L.GeoJSON.coordsToLatLngs(shape.coordinates, shape.type === "Polygon" ? 1 : 2, this.spot), { smoothFactor: 0.3 }))
       : this.spots.map((at) => L.circleMarker(at));
-    const bounds = L.featureGroup(this.marks).getBounds();
-    const fit = () => {
-      map.invalidateSize(false).fitBounds(bounds, { padding: [46, 40], animate: false });
-      if (!ground.shapes) this.sizeDots(bounds);
-    };
-    fit();
-    this.spot = spot;
-    if (ground.land?.relief) {
-      const [west, south, east, north] = ground.land.bounds;
-      map.createPane("relief").style.zIndex = 300;
-      L.imageOverlay(ground.land.relief, [spot([west, south]), spot([east, north])], { pane: "relief", alt: "" }).addTo(map);
-    }
-    this.marks.forEach((mark, i) => mark.on("click", () => this.pick(i)).addTo(map));
-    if (ground.land) this.drawLand(ground.land);
-    this.routes = L.layerGroup().addTo(map);
-    this.ring = L.circleMarker(this.spots[0], { radius: 11, color: "#d55e00", fill: false, interactive: false }).addTo(map);
+    this.bounds = L.featureGroup(this.marks).getBounds();
+    this.fit();
+    this.marks.forEach((mark, i) => mark.on("click", () => onPick(i)).addTo(map));
+    this.drawGround();
+    this.lines = L.layerGroup().addTo(map);
+    this.postMarks = L.layerGroup().addTo(map);
+    this.drawPosts(ground.land?.posts ?? []);
     if (ground.onEarth) L.control.scale({ imperial: false }).addTo(map);
-    if (!ground.shapes) map.on("zoomend", () => this.sizeDots(bounds));
-    map.on("keypress", ({ originalEvent }) => {
-      if (originalEvent.key !== "Enter" || originalEvent.target !== map.getContainer()) return;
-      const away = this.spots.map((at) => map.distance(at, map.getCenter()));
-      this.pick(away.reduce((best, distance, i) => (distance < away[best] ? i : best), 0));
+    map.on("zoomend", () => this.sizeDots());
+    map.on("click", ({ latlng }) => onPoint?.(latlng.wrap()));
+    map.on("keypress", ({ originalEvent: { key, target } }) => {
+      if (key === "Enter" && target === container) onPoint ? onPoint(map.getCenter().wrap()) : onPick(this.nearest(map.getCenter()));
     });
-    // On paper the map has another size, and must be drawn again before the page is captured.
-    matchMedia("print").onchange = () => {
-      fit();
-      map.getRenderer(this.ring)._update();
-    };
-    const names = ["Plan", ...ground.layers.map((layer) => layer.name)];
-    byId("layer").replaceChildren(...names.map((name) => element("option", {}, name)));
-    byId("layer").onchange = () => this.paint();
+    // It has no size while its tab is hidden, and the window may be resized meanwhile.
+    this.watcher = new ResizeObserver(() => map.getSize().equals([container.clientWidth, container.clientHeight]) || this.fit());
+    this.watcher.observe(container);
   }
 
-  drawLand({ barriers, trails, posts }) {
-    for (const [shapes, style] of [[barriers, Atlas.WATER], [trails, Atlas.TRAIL]]) {
-      if (shapes) L.geoJSON(JSON.parse(shapes), { style, coordsToLatLng: this.spot, interactive: false }).addTo(this.map);
-    }
-    for (const { name, at } of posts) {
-      const icon = L.divIcon({ className: "post", html: element("bdi", {}, name), iconSize: [11, 11] });
-      L.marker(this.spot(at), { icon, interactive: false, keyboard: false }).addTo(this.map);
-    }
+  // A park across the date line stays in one piece.
+  spot = ([x, y]) => L.latLng(y, this.ground.onEarth ? x - 360 * Math.round((x - this.ground.points[0][0]) / 360) : x);
+
+  remove() {
+    this.watcher.disconnect();
+    this.map.remove();
   }
 
-  drawRoutes() {
-    this.routes.clearLayers();
-    const lines = this.choice.routes.map(({ line }) => line.map(this.spot));
-    for (const style of [{ color: "#fff", weight: 4.5, opacity: 0.8 }, Atlas.ROUTE]) {
-      L.polyline(lines, { ...style, interactive: false }).addTo(this.routes);
-    }
-    for (const { lon, lat, search_km } of this.choice.routes.flatMap(({ stops }) => stops)) {
-      const look = { radius: 3.5, weight: 1.5, color: Atlas.ROUTE.color, fillColor: search_km ? "#fff" : "#000", fillOpacity: 1 };
-      L.circleMarker(this.spot([lon, lat]), { ...look, interactive: false }).addTo(this.routes);
-    }
+  fit() {
+    if (!this.map.getContainer().clientWidth && this.fitted) return;
+    this.map.invalidateSize(false).fitBounds(this.bounds, { padding: [24, 24], animate: false });
+    this.fitted = true;
+    this.sizeDots();
   }
 
-  sizeDots(bounds) {
-    const size = this.map.project(bounds.getNorthEast()).subtract(this.map.project(bounds.getSouthWest()));
+  sizeDots() {
+    if (this.ground.shapes) return;
+    const size = this.map.project(this.bounds.getNorthEast()).subtract(this.map.project(this.bounds.getSouthWest()));
     const room = Math.sqrt(Math.abs(size.x * size.y) / this.marks.length) || 20;
     const radius = Math.min(Math.max(0.42 * room, 1.5), this.marks.length < 300 ? 6 : 12);
     this.marks.forEach((mark) => mark.setRadius(radius));
   }
 
-  update(choice) {
-    this.choice = choice;
-    if (this.map) {
-      this.paint();
-      this.drawRoutes();
-    }
-    this.pick(this.picked);
+  nearest(place) {
+    const away = this.spots.map((at) => this.map.distance(at, place));
+    return away.reduce((best, distance, i) => (distance < away[best] ? i : best), 0);
   }
 
-  paint() {
-    const { ground, choice } = this;
-    const index = byId("layer").selectedIndex;
-    const { legend, values } = index
-      ? ground.layers[index - 1]
-      : { legend: `Planned effort${ground.unit && ` (${ground.unit})`}`, values: choice.effort };
-    const classes = Atlas.classes(values, index === 0);
-    const closed = new Set(choice.closed);
-    const thin = this.marks.length > 2500 ? 0.15 : ground.land ? 0.3 : 0.6;
-    this.marks.forEach((mark, i) => mark.setStyle({
-      fillOpacity: !ground.land ? 1 : values[i] > 0 ? (index ? 0.7 : 0.42) : 0.22,
-      fillColor: values[i] > 0 ? classes.find(({ high }) => values[i] <= high).colour : Atlas.NONE,
-      color: closed.has(i) ? "#000" : "#7b8794",
-      weight: closed.has(i) ? 2 : thin,
-      dashArray: closed.has(i) ? "2 4" : null,
-    }));
-    const key = (style, label) => element("span", {}, element("i", { style }), label);
-    byId("legend").replaceChildren(
-      element("b", { dir: "auto" }, legend),
-      key(`background: ${Atlas.NONE}`, "none"),
-      ...classes.map(({ low, high, colour }) =>
-        key(`background: ${colour}`, low === high ? figure(low) : `${figure(low)} to ${figure(high)}`)),
-      ...(closed.size ? [key("border: 2px dotted #000", "closed")] : []),
-      ...[
-        [choice.routes.length, `border: 0; border-top: 3px solid ${Atlas.ROUTE.color}; height: 6px`, "route"],
-        [choice.routes.length, `border: 2px solid ${Atlas.ROUTE.color}; border-radius: 50%`, "stop to search"],
-        [ground.land?.trails, `border: 0; border-top: 2px dashed ${Atlas.TRAIL.color}; height: 6px`, "trail"],
-        [ground.land?.barriers, `background: ${Atlas.WATER.fillColor}`, "barrier"],
-      ].filter(([shown]) => shown).map(([, style, label]) => key(style, label)),
+  drawGround() {
+    const { land, outline } = this.ground;
+    L.polyline(outline.map((edge) => edge.map(this.spot)), { ...OUTLINE, interactive: false, smoothFactor: 0 }).addTo(this.map);
+    if (land?.relief) {
+      const [west, south, east, north] = land.bounds;
+      this.map.createPane("relief").style.zIndex = 300;
+      L.imageOverlay(land.relief, [this.spot([west, south]), this.spot([east, north])], { pane: "relief", alt: "" }).addTo(this.map);
+    }
+    for (const [shapes, style] of [[land?.barriers, WATER], [land?.trails, TRAIL]]) {
+      if (shapes) L.geoJSON(JSON.parse(shapes), { style, coordsToLatLng: this.spot, interactive: false }).addTo(this.map);
+    }
+  }
+
+  drawPosts(posts) {
+    this.posts = posts;
+    this.postMarks.clearLayers();
+    for (const { name, lon, lat } of posts) {
+      const icon = L.divIcon({ className: "post", html: element("bdi", {}, name), iconSize: [11, 11] });
+      L.marker(this.spot([lon, lat]), { icon, interactive: false, keyboard: false }).addTo(this.postMarks);
+    }
+    this.explain();
+  }
+
+  // `lines` and each of `dots` are [words for the legend, positions].
+  drawLines([words, lines], dots) {
+    this.lines.clearLayers();
+    this.drawn = lines.length ? [[KEYS.line, words]] : [];
+    const paths = lines.map((line) => line.map(this.spot));
+    for (const style of [{ color: "#fff", weight: 4.5, opacity: 0.8 }, ROUTE]) {
+      L.polyline(paths, { ...style, interactive: false }).addTo(this.lines);
+    }
+    for (const [kind, [name, places]] of Object.entries(dots)) {
+      const look = { radius: 3.5, weight: 1.5, color: ROUTE.color, fillColor: kind === "camp" ? "#000" : "#fff", fillOpacity: 1 };
+      places.forEach((at) => L.circleMarker(this.spot(at), { ...look, interactive: false }).addTo(this.lines));
+      if (places.length) this.drawn.push([KEYS[kind], name]);
+    }
+    this.explain();
+  }
+
+  // Colour the locations. Classes are of equal count, or if `even` of equal width.
+  paint({ legend, values, even = false }, closed = new Set()) {
+    const classes = values ? ParkMap.classes(values, even) : [];
+    const seeThrough = Boolean(this.ground.land);
+    const thin = this.marks.length > 2500 ? 0.15 : seeThrough ? 0.3 : 0.6;
+    this.marks.forEach((mark, i) => {
+      const colour = values?.[i] ? classes.find(({ high }) => values[i] <= high).colour : null;
+      mark.setStyle({
+        fillOpacity: !seeThrough ? 1 : !colour ? 0.2 : even ? 0.45 : 0.7,
+        fillColor: colour ?? "#fff",
+        color: closed.has(i) ? "#000" : "#7b8794",
+        weight: closed.has(i) ? 2 : thin,
+        dashArray: closed.has(i) ? "2 4" : null,
+      });
+    });
+    this.title = legend;
+    this.colours = classes.map(({ low, high, colour }) =>
+      [`background: ${colour}`, low === high ? figure(low) : `${figure(low)} to ${figure(high)}`]);
+    if (values?.includes(0)) this.colours.unshift([KEYS.none, "none"]);
+    if (closed.size) this.colours.push([KEYS.closed, "closed"]);
+    this.explain();
+  }
+
+  explain() {
+    const keys = [...this.colours, ...this.drawn];
+    if (this.ground.land?.trails) keys.push([KEYS.trail, "trail"]);
+    if (this.ground.land?.barriers) keys.push([KEYS.barrier, "barrier"]);
+    if (this.posts.length) keys.push([KEYS.post, "post"]);
+    this.legend.replaceChildren(
+      element("b", { dir: "auto" }, this.title ?? ""),
+      ...keys.map(([style, label]) => element("span", {}, element("i", { style }), label)),
     );
   }
 
-  // Up to five classes of the values above zero: of equal width, or else of equal count.
+  // Up to five classes of the values other than zero.
   static classes(values, even) {
-    const sorted = values.filter((value) => value > 0).sort((a, b) => a - b);
+    const sorted = Float64Array.from(values.filter(Boolean)).sort();
     const cuts = [1, 2, 3, 4, 5].map((k) =>
       even ? sorted.findLast((v) => v <= (sorted.at(-1) * k) / 5 + 1e-9) : sorted[Math.ceil((sorted.length * k) / 5) - 1]);
     const highs = [...new Set(cuts)].filter((high) => high !== undefined);
     return highs.map((high, k) => ({
       high,
-      low: sorted.find((value) => value > (highs[k - 1] ?? 0)),
-      colour: Atlas.RAMP[highs.length === 1 ? 3 : Math.round((k * 4) / (highs.length - 1))],
+      low: sorted.find((value) => value > (highs[k - 1] ?? -Infinity)),
+      colour: RAMP[highs.length === 1 ? 3 : Math.round((k * 4) / (highs.length - 1))],
     }));
-  }
-
-  pick(i, reveal = false) {
-    const { ground, choice } = this;
-    this.picked = i;
-    const chosen = choice.effort[i] > 0;
-    const facts = {
-      ...(chosen && {
-        "Effort": `${choice.effort[i]} ${ground.unit}`,
-        "Expected finds": figure(choice.expected[i]),
-        "90% interval": `${figure(choice.low[i])} to ${figure(choice.high[i])}`,
-      }),
-      ...(choice.remarks[i] && { "Lately": choice.remarks[i] }),
-      "Weight": choice.weight[i].toFixed(2),
-      "Past effort": `${ground.pastEffort[i].toLocaleString("en")} ${ground.unit}`,
-      "Past finds": ground.pastFinds[i].toLocaleString("en"),
-    };
-    byId("why").replaceChildren(
-      element("h3", {}, element("bdi", {}, ground.ids[i])),
-      element("p", {}, `${chosen ? "Chosen" : "Not chosen"}, because ${ground.reasons[choice.reason[i]]}.`),
-      element("dl", {}, ...Object.entries(facts).flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)])),
-    );
-    if (this.map) {
-      this.ring.setLatLng(this.spots[i]);
-      if (reveal) this.map.panInside(this.spots[i], { padding: [20, 20] });
-    }
-    this.onPick(i, choice);
   }
 }

@@ -1,2 +1,2 @@
-const { ground, choice } = JSON.parse(byId("data").textContent);
-new Atlas(ground, choice);
+const { ground, beliefs, choice } = JSON.parse(byId("data").textContent);
+new Atlas(ground).show(choice, beliefs);

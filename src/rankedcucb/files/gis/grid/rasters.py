@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,12 @@ def from_raster(source: Source, areas: Areas, crs: str | None) -> list[Summary]:
         Summary(name, means[:, k], f"the mean of band {band}" if several else "the raster's mean")
         for k, (name, band) in enumerate(bands.items())
     ]
+
+
+def bands_of(path: Path) -> dict[str, int]:
+    """The name that each band's column would get, and its number."""
+    with rasters.opened(path) as raster:
+        return _bands(Source("", path), raster)
 
 
 def system_of(file: str, raster: Any, given: str | None) -> CRS:

@@ -1,0 +1,145 @@
+"""A span of time in sums alone, for outsiders. Nothing here tells one location from another."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...errors import InputError
+from ...files.dates import read_span
+from ...lab.trend import Searches, trend
+from ..periods import Calendar
+from ..storage.state import State
+from ..totals.visits import Visits
+from .threats import OTHER, Threats
+
+MOST_POINTS = 36  # in a chart. Longer spans are taken several periods at a time.
+SCORE = 1.645  # of a 90% interval
+
+
+@dataclass(frozen=True)
+class Point:
+    label: str
+    effort: float
+    finds: float
+    rate: tuple[float, float, float] | None
+    """Finds for each unit of effort, had the usual places been searched; and its 90% interval."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    first: str
+    last: str
+    unit: str
+    effort: float
+    finds: float
+    by_threat: dict[str, float]
+    coverage: dict[str, tuple[float, float]]
+    """The share of each group's range that was searched: at all, and in the usual period."""
+    points: list[Point]
+    trend: tuple[float, float, float] | None
+    """The factor for one year, and its 90% interval."""
+    allows_for_seasons: bool
+
+
+def overview(state: State, span: str | None) -> Overview:
+    """`span` is a year, any other period, or FIRST..LAST. Default: the last year of records."""
+    calendar = state.settings.calendar
+    first, end = _periods(state, span)
+    visits = state.visits.between(first, end)
+    if not visits.effort.any():
+        raise InputError(f"No effort is recorded in {span or 'this campaign'}.", "period")
+    searches, seasonal = _searches(state.visits, calendar, first, end)
+    found = trend(searches)
+    expected = None
+    if found is not None:
+        expected = np.zeros(len(visits.effort))
+        expected[visits.effort > 0] = found.expected[-np.count_nonzero(visits.effort) :]
+    return Overview(
+        first=calendar.in_words(calendar.label(visits.periods[0])),
+        last=calendar.in_words(calendar.label(visits.periods[-1])),
+        unit=state.settings.unit or "",
+        effort=float(visits.effort.sum()),
+        finds=float(visits.finds.sum()),
+        by_threat=_by_threat(state, first, end),
+        coverage=_coverage(state, visits),
+        points=_points(visits, expected, calendar),
+        trend=(found.factor, found.low, found.high) if found else None,
+        allows_for_seasons=seasonal,
+    )
+
+
+def _periods(state: State, span: str | None) -> tuple[int, int]:
+    calendar = state.settings.calendar
+    if span is None:
+        return state.next_period - max(round(calendar.rounds_per_year), 1), state.next_period
+    start, *others = (
+        read_span(part, "period") for part in re.split(r"\.\.| to ", span, maxsplit=1)
+    )
+    first, last = calendar.period([start.first, (others or [start])[0].last]).tolist()
+    if last < first:
+        raise InputError(f'period is "{span}", which ends before it starts.', "period")
+    return first, last + 1
+
+
+def _searches(visits: Visits, calendar: Calendar, first: int, end: int) -> tuple[Searches, bool]:
+    """Those of the span, last. A short span is set against the same months a year before."""
+    year = round(calendar.rounds_per_year)
+    short = end - first < 2 * year
+    visits = visits.between(first - year if short else first, end)
+    visits = visits.select(
+        (visits.effort > 0) & ((visits.when >= first) | (visits.when < end - year))
+    )
+    months = np.array([calendar.months_of(period)[0] for period in visits.periods.tolist()])
+    season = months[np.searchsorted(visits.periods, visits.when)]
+    years = visits.when / calendar.rounds_per_year
+    recurring = sum(np.ptp(years[season == month]) > 0.5 for month in np.unique(season))
+    searches = Searches(years, season + 1, visits.where, visits.effort, visits.finds)
+    if recurring >= 4:
+        return searches, True
+    return replace(searches, season=0 * season).select(visits.when >= first), False
+
+
+def _by_threat(state: State, first: int, end: int) -> dict[str, float]:
+    found = state.totals.all_found()
+    when = state.settings.calendar.period(found["first"])
+    found = found[(first <= when) & (when < end) & np.isin(found["location"], state.numbers)]
+    kinds, which = np.unique(found["kind"].astype(str), return_inverse=True)
+    counts = dict(
+        zip(kinds.tolist(), np.bincount(which, found["count"]).astype(int).tolist(), strict=True)
+    )
+    threats, sums = Threats.of(state.settings, counts), Counter[str]()
+    for kind, count in counts.items():
+        sums[threats.names[threats.of_kind[kind]]] += count
+    return {} if list(sums) == [OTHER] else dict(sums.most_common())
+
+
+def _coverage(state: State, visits: Visits) -> dict[str, tuple[float, float]]:
+    ranges = state.problem.density / state.problem.density.sum(axis=0)
+    times = visits.by_location(1.0 * (visits.effort > 0))
+    periods = visits.periods[-1] - visits.periods[0] + 1
+    shares = zip(((times > 0) @ ranges).tolist(), (times / periods @ ranges).tolist(), strict=True)
+    return dict(zip(state.problem.groups, shares, strict=True))
+
+
+def _points(visits: Visits, expected: np.ndarray | None, calendar: Calendar) -> list[Point]:
+    start = visits.periods[0]
+    width = (visits.periods[-1] - start) // MOST_POINTS + 1
+    group = (visits.when - start) // width
+    effort, finds = np.bincount(group, visits.effort), np.bincount(group, visits.finds)
+    rates: list[tuple[float, float, float] | None] = [None] * len(effort)
+    if expected is not None:
+        made = np.bincount(group, visits.finds * (visits.effort > 0))
+        due = np.bincount(group, expected)
+        fitted = expected * (made / np.maximum(due, 1e-12))[group]
+        scatter = max(((visits.finds - fitted) ** 2 @ (fitted > 0)) / max(fitted.sum(), 1), 1)
+        for k in np.flatnonzero(due).tolist():
+            # A count's square root has a steady variance.
+            roots = np.sqrt(made[k]) + np.array([0, -1, 1]) * SCORE * np.sqrt(scatter) / 2
+            rate, low, high = roots.clip(min=0) ** 2 / due[k] * due.sum() / effort.sum()
+            rates[k] = float(rate), float(low), float(high)
+    return [
+        Point(calendar.label(start + k * width), float(effort[k]), float(finds[k]), rates[k])
+        for k in range(len(effort))
+    ]

@@ -1,0 +1,51 @@
+"""What is said of a plan as a whole. It is plain data, so that it can be kept with an issued
+plan."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...model.score import Score
+from ...options import declared
+from ..settings import Settings
+from . import words
+
+if TYPE_CHECKING:
+    from .plan import Plan
+
+
+def summary(plan: "Plan") -> dict[str, Any]:
+    problem, rules, last = plan.problem, plan.problem.rules, plan.last_searched
+    settings, stored = plan.settings.resolved().stored(), plan.state.settings.resolved().stored()
+    del settings["seed"]
+    again = None if last is None else problem.score(plan.predict(plan.past.in_period(last)[0]))
+    own_budgets = len(rules.budgets) > 1 and not problem.posts
+    return {
+        "settings": settings,
+        "changes": {
+            name: "none" if settings[name] is None else settings[name]
+            for name in declared(Settings, "plan")
+            if settings[name] != stored[name]
+        },
+        "headline": plan.headline,
+        "withheld": bool(plan.withheld),
+        "learned": plan.learned,
+        "notes": plan.notes,
+        "groups": list(problem.groups),
+        "kinds": {name: words.column_for(name) for name in plan.outlook.threats.names},
+        "ours": _scored(plan.score),
+        "unranked": _scored(plan.reward_only),
+        "again": again and _scored(again),
+        "last_period": None if last is None else plan.settings.calendar.label(last),
+        "budgets": dict(zip(rules.sectors, rules.budgets.tolist(), strict=True))
+        if own_budgets
+        else {},
+        "spent": dict(zip(rules.sectors, plan.spent.tolist(), strict=True)) if own_budgets else {},
+        "required": [plan.locations[i] for i in np.flatnonzero(rules.low)],
+        "reach": plan.advice.reach_in_words if plan.advice else "",
+        "one_more": plan.advice.one_more if plan.advice else {},
+    }
+
+
+def _scored(score: Score) -> dict[str, Any]:
+    return {"finds": score.reward, "benefit": score.benefit.tolist()}

@@ -1,0 +1,198 @@
+// The plan: trying one, issuing it, and taking it away.
+
+const plan = (() => {
+  const form = byId("trial");
+  const slider = byId("slider");
+  const MOST_LOSS = 0.5; // where the slider ends, if the campaign goes by a cap on lost finds
+  let atlas = null, balance = null, tried = {}, period = null, issued = false, allTargets = false;
+  let shown = null; // the request whose answer is on the screen. Buttons act on that, and on no later wish.
+  let hasBeliefs = null, hasGround = false, loading = null;
+
+  const byLoss = () => campaign.values.max_loss !== "";
+  const percent = (text) => parseFloat(text) / 100;
+
+  function wish() {
+    const slid = balance === null ? {} : { [byLoss() ? "max_loss" : "reward_weight"]: balance };
+    return { version: campaign.version, period: period ?? campaign.period, tried: { ...tried, ...slid }, issued, allTargets };
+  }
+
+  // One request at a time, and then one more if the wish has moved on.
+  function load() {
+    loading ??= (async () => {
+      byId("planned").classList.add("coming");
+      for (let asked = null; campaign.exists && JSON.stringify(asked) !== JSON.stringify(wish()); ) {
+        asked = wish();
+        const done = await work(form, campaign.posts.length ? "Finding routes" : "Planning", () => fetchPlan(asked));
+        if (!done) [shown, byId("planned").hidden] = [null, true];
+      }
+      byId("planned").classList.remove("coming");
+    })().finally(() => (loading = null));
+    return loading;
+  }
+
+  async function fetchPlan(asked) {
+    const forecast = JSON.stringify([asked.version, asked.period, tried]);
+    const answer = await ask("plan", { ...asked, ground: !hasGround, beliefs: hasBeliefs !== forecast });
+    if (asked.version !== campaign.version) return;
+    shown = { ...asked, period: answer.period };
+    byId("planned").hidden = false;
+    for (const part in answer.html) byId(part).innerHTML = answer.html[part];
+    byId("answer").replaceChildren();
+    if (answer.ground) {
+      atlas?.park?.remove();
+      atlas = new Atlas(answer.ground, offerRules);
+    }
+    [hasGround, hasBeliefs] = [true, forecast];
+    atlas.show(answer.choice, answer.beliefs);
+    showStanding(answer);
+  }
+
+  function showStanding({ issued: held, trial }) {
+    const looking = Boolean(held) && (shown.issued || held.same);
+    const places = held?.differences === 1 ? "1 location" : `${held?.differences} locations`;
+    byId("standing").textContent =
+      !held ? "This is a trial. No plan has been issued for this period."
+      : looking ? `This is the issued plan, of ${held.day}.`
+      : `This is a trial. It differs from the issued plan, of ${held.day}, ${held.differences ? `at ${places}` : "in its details"}.`;
+    Object.assign(byId("issue"), { hidden: looking, textContent: held ? "Issue this one instead" : "Issue this plan" });
+    Object.assign(byId("swap"), { hidden: !held || held.same, textContent: shown.issued ? "Show the trial" : "Show the issued plan" });
+    byId("papers").hidden = !held;
+    byId("what-if").hidden = Boolean(held) && shown.issued && !held.same;
+    document.querySelector("button[data-what=report]").hidden = !held?.whole;
+    offerFormats(byId("issued-format"), held ?? {});
+    offerFormats(byId("trial-format"), trial);
+  }
+
+  function offerFormats(select, { routes, onEarth }) {
+    for (const option of select.options) {
+      option.hidden = option.disabled = (option.value.startsWith("routes") && !routes) || ("map" in option.dataset && !onEarth);
+    }
+    select.querySelector("[data-what=routes]").hidden = !routes;
+    if (!select.chosen || select.selectedOptions[0].disabled) select.value = all("option:enabled", select)[0].value;
+    select.onchange = () => (select.chosen = true);
+  }
+
+  function offerRules(i) {
+    byId("rule").hidden = i === null;
+    all(".error", byId("rule")).forEach((old) => old.remove());
+    if (i === null) return;
+    const offer = (id, rule, holds, on, off) => Object.assign(byId(id), {
+      textContent: holds ? off : on,
+      onclick: button(byId("rule"), "Saving", async () =>
+        refresh(await ask("mark", { location: atlas.ground.ids[i], rule: holds ? "open" : rule }), null, true)),
+    });
+    offer("close", "closed", atlas.choice.closed.includes(i), "Close it", "Open it again");
+    offer("require", "require", atlas.choice.required.includes(i), "Require a visit", "Stop requiring it");
+  }
+
+  // Trying
+
+  function showBalance() {
+    const value = balance ?? percent(byLoss() ? campaign.values.max_loss : campaign.values.reward_weight);
+    slider.max = byLoss() ? 100 * Math.max(MOST_LOSS, percent(campaign.values.max_loss)) : 100;
+    slider.value = byLoss() ? 100 * value : 100 - 100 * value;
+    byId("balance").value = slider.ariaValueText = byLoss()
+      ? `Give up at most ${figure(100 * value)}% of the finds for the ranking.`
+      : `The ranking counts for ${figure(100 - 100 * value)}%.`;
+    byId("keep").hidden = balance === null;
+  }
+
+  slider.oninput = () => {
+    [balance, issued] = [(byLoss() ? slider.value : 100 - slider.value) / 100, false];
+    showBalance();
+    if (campaign.posts.length && shown) atlas.foreshadow(byLoss() ? 1 - balance / MOST_LOSS : balance);
+    return load();
+  };
+
+  form.elements.period.onchange = () => {
+    [period, issued, form.elements.other_period.value] = [form.elements.period.value, false, ""];
+    load();
+  };
+
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    const edited = all(".tried input", form).filter((input) => input.value.trim() !== input.dataset.shown);
+    const added = all(".added input", form).filter((input) => input.value.trim());
+    tried = Object.fromEntries([...edited, ...added].map((input) => [input.name, input.value.trim()]));
+    [period, issued] = [form.elements.other_period.value.trim() || form.elements.period.value, false];
+    load();
+  };
+
+  function forget() {
+    [balance, tried, period, issued, allTargets] = [null, {}, null, false, false];
+    all("details input", form).forEach((input) => (input.value = input.dataset.shown ?? ""));
+  }
+
+  byId("forget").onclick = () => {
+    const kept = form.elements.period.value;
+    forget();
+    period = kept;
+    showBalance();
+    load();
+  };
+
+  // A button must not act on a plan that is about to leave the screen.
+  const onShown = (within, label, job) => button(within, label, async (event) => {
+    if (loading) throw new Refusal("The plan is still being made. Press again when it is on the screen.");
+    await job(event, shown);
+  });
+
+  byId("keep").onclick = button(byId("history"), "Saving", async () => {
+    const done = await ask("keep", wish());
+    balance = null;
+    await refresh(done, null, true);
+  });
+  byId("details").onclick = ({ target }) => {
+    if (target.id !== "all-targets") return;
+    allTargets = true;
+    load();
+  };
+  for (const asks of all("[data-question]")) {
+    asks.onclick = onShown(byId("what-if"), "Trying", async (_, about) => {
+      const { html } = await ask("what_if", { ...about, question: asks.dataset.question });
+      if (about === shown) byId("answer").innerHTML = html;
+    });
+  }
+
+  // Issuing
+
+  byId("issuing").onsubmit = onShown(byId("issuing"), "Issuing", async (_, about) => {
+    const done = await confirmed("Replace the issued plan?", await ask("issue", about));
+    if (!done) return;
+    period = about.period;
+    await refresh(done, null, true);
+    document.querySelector("button[data-what=sheets]").focus();
+  });
+  byId("swap").onclick = () => {
+    issued = !issued;
+    load();
+  };
+
+  function download(choice, ofIssued, within) {
+    return onShown(within, "Writing", (_, about) => {
+      const [what, format] = choice().split(" ");
+      return ask("download", { ...about, what, format, issued: ofIssued });
+    });
+  }
+
+  all("button[data-what]").forEach((paper) => (paper.onclick = download(() => paper.dataset.what, true, byId("issuing"))));
+  byId("get-issued").onclick = download(() => byId("issued-format").value, true, byId("issuing"));
+  byId("get-trial").onclick = download(() => byId("trial-format").value, false, byId("what-if"));
+
+  return {
+    forget,
+    // With `sameGround`, the map keeps its view.
+    update(sameGround) {
+      hasGround &&= sameGround;
+      if (!campaign.exists) return;
+      const select = form.elements.period;
+      select.replaceChildren(...campaign.periods.map(([value, words]) => element("option", { value }, words)));
+      select.value = period ?? campaign.period;
+      if (form.byLoss !== byLoss()) [balance, form.byLoss] = [null, byLoss()];
+      offerValues(all(".tried input", form), campaign.values);
+      byId("plan").classList.toggle("has-posts", campaign.posts.length > 0);
+      showBalance();
+    },
+    open: () => shown?.version === campaign.version || void load(),
+  };
+})();
