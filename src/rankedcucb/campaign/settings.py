@@ -159,7 +159,7 @@ class Settings:
     )
     id: str | None = lasting("Id", "The column of the locations' ids.", kind="column", topic="park")
     features: list[str] = lasting(
-        "Features",
+        "Clues",
         "Columns that may predict finds: slope,km_to_road.",
         default=list,
         read=readers.names,

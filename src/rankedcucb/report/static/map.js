@@ -115,7 +115,8 @@ class ParkMap {
     this.lines.clearLayers();
     this.drawn = lines.length ? [[KEYS.line, words]] : [];
     const paths = lines.map((line) => line.map(this.spot));
-    for (const style of [{ color: "#fff", weight: 4.5, opacity: 0.8 }, ROUTE]) {
+    const crowded = lines.length > 60;
+    for (const style of crowded ? [{ ...ROUTE, weight: 0.9 }] : [{ color: "#fff", weight: 4.5, opacity: 0.8 }, ROUTE]) {
       L.polyline(paths, { ...style, interactive: false }).addTo(this.lines);
     }
     for (const [kind, [name, places]] of Object.entries(dots)) {
