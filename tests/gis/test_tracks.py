@@ -78,9 +78,9 @@ def test_fixes_are_sorted_patrols_kept_apart_and_junk_accounted_for(park, write)
         "b,2025-03-10T12:00Z,30.133,0.015",
     ]  # fmt: skip
     path = write("t.csv", HEAD + "\n".join(rows))
-    with pytest.raises(rc.InputError, match=r"Much of these tracks would be dropped.*--max-gap 5"):
+    with pytest.raises(rc.InputError, match=r"Much of these tracks would be dropped.*--drop-steps"):
         park.record_tracks(path, no_finds=True)
-    notes = " ".join(park.record_tracks(path, no_finds=True, max_gap=5).notes)
+    notes = " ".join(park.record_tracks(path, no_finds=True, drop_steps=True).notes)
     assert held(park) == {("W0", "03-10"): 6, ("E0", "03-10"): 2, ("E1", "03-10"): 2}
     assert "13.69 km in all: 1.11 km used, 0.33 km outside the park, 12.25 km dropped" in notes
     assert "11.13 km in 1 step over 5 km; 1.11 km in 1 step over 90 km/h" in notes

@@ -19,6 +19,7 @@ from .numbers import decimal_hint
 from .sheets import Sheet, check_size
 
 _TOTAL = re.compile(r"(grand ?)?(totals?|sum|totaal|totale|summe|gesamt|jumlah|合计|总计)")
+_MARKUP = re.compile(r"\ufeff?\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|km²?|km2|m|(kilo)?met(re|er)s|mi|miles|h|hrs?|hours?|mins?|minutes|days?"
     r"|count|n|no\.?|number|%|-|units?|text|date"
@@ -64,6 +65,8 @@ class Table(Header):
             if options:
                 next(options[0].rows(), None)  # Raises, if the cause is that it cannot be read.
             raise InputError(f"{path.name} is empty.")
+        if not score[0] and _MARKUP.match("".join(sheet.head[0])):
+            raise InputError(f"{path.name} is XML or a web page. Save the table as CSV or .xlsx.")
         rivals = [s.name for other, _, s in scored if s.name and other[0] == score[0] > 0]
         if len(rivals) > 1:
             raise InputError(

@@ -82,6 +82,11 @@ class RecordOptions:
         read=readers.positive,
         only="tracks",
     )
+    drop_steps: bool = flag(
+        "Drop such steps, although they are much of the tracks",
+        "Drop the steps that are too long or too fast, although they are much of the tracks.",
+        only="tracks",
+    )
     skip_unknown: bool = flag(
         "Leave out rows at unknown locations",
         "Leave out rows at locations that the campaign does not have.",
@@ -117,6 +122,10 @@ class RecordOptions:
     @property
     def limits(self) -> dict[str, float]:
         return {"max_gap": self.max_gap, "max_speed": self.max_speed}
+
+    def chose_to_drop(self, limit: str) -> bool:
+        """Whether the user has decided about the steps past one of the `limits`."""
+        return self.drop_steps or self.limits[limit] != RecordOptions().limits[limit]
 
     @classmethod
     def read(cls, given: Mapping[str, Any], use: str) -> "RecordOptions":

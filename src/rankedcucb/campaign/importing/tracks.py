@@ -134,13 +134,13 @@ class NewTracks:
             cause = "are all outside the park" if account.outside else "have no usable step"
             raise InputError(f"The tracks {cause}. {details}", "tracks")
         limit = max(account.km, key=account.km.__getitem__)
-        chosen = getattr(self._options, limit) is not None
-        if not chosen and account.believable > MUCH * (kept + account.believable):
-            flag, usual = f"--{limit.replace('_', '-')}", amount(self._options.limits[limit])
+        much = account.believable > MUCH * (kept + account.believable)
+        if much and not self._options.chose_to_drop(limit):
+            flag = f"--{limit.replace('_', '-')}"
             raise InputError(
                 f"Much of these tracks would be dropped. {details} If those steps were really "
                 f"travelled, raise {flag}. If several patrols share a track, name their column "
-                f"with --track. To drop the steps all the same, say {flag} {usual}.",
+                "with --track. To drop the steps all the same, say --drop-steps.",
                 limit,
             )
 

@@ -37,7 +37,8 @@ const button = (form, label, job) => (event) => {
 function refuse(form, { message, option, choices }, fallback) {
   const name = CSS.escape((option ?? "-").replaceAll("-", "_").replace(/^floor$/, "floors"));
   const named = form.querySelector(`[data-option~="${name}"]`) ?? form.querySelector(`[name="${name}"]`);
-  const input = named ?? fallback;
+  const holder = all("[type=file]", form).find(({ files }) => [...files].some((file) => message.includes(file.name)));
+  const input = named ?? holder ?? fallback;
   const note = element("div", { className: "error", role: "alert" }, message);
   if (choices?.length && named) note.append(tickBoxes(choices, named));
   all(".error", form).forEach((old) => old.remove());
