@@ -9,6 +9,7 @@ NAMES = (
     "learning",
     "solver",
     "rules",
+    "mixes",
     "routes",
     "plan",
     "sweep",

@@ -53,4 +53,4 @@ def main() -> None:
     play(rc.scenarios.paper(rng))
     a_round = np.mean([seconds(partial(play, rc.scenarios.paper(rng))) for _ in range(5)]) / 500
     print(f"A round of RankedCUCB at 40 locations, with drawing the finds: {shown(a_round)}")
-    check("HiGHS solve / RankedCUCB round", highs[40] / a_round, least=400)
+    check("HiGHS solve / RankedCUCB round", highs[40] / a_round, least=1_000)

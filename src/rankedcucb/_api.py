@@ -19,7 +19,7 @@ from .policies.pooled import PooledUCB
 from .policies.ranked_cucb import Lizard, NaiveRank, RankedCUCB
 from .report.page import write_report
 from .report.sheets import write_sheets
-from .solve.knapsack import allocate
+from .solve.knapsack.solve import allocate
 from .solve.planner import best_plan, best_routes
 
 __all__ = [

@@ -235,3 +235,10 @@ def test_visits_that_were_drawn_by_lot_are_labelled_although_they_grow(tmp_path,
     only_by_lot = (plan.effort > 0) & (without.effort == 0)
     assert (plan.effort[only_by_lot] > 1).any()
     assert set(plan.reasons[only_by_lot]) == {"roaming"}
+
+
+def test_closing_a_place_says_that_an_issued_plan_still_goes_there(campaign):
+    campaign.issue(plan := campaign.plan("2099-01"))
+    name = plan.locations[plan.targets[0]]
+    notes = campaign.set(closed=[name]).notes
+    assert f'issued for 2099-01 still sends patrols to "{name}"' in notes[-1]

@@ -117,3 +117,12 @@ def test_years_with_no_finds_do_not_inflate_a_plan_far_ahead():
     policy.wait(60)
     low, high = policy.total_interval(np.full(N, 2))
     assert low < policy.estimate()[:, 2].sum() < min(usual.sum(), high)
+
+
+def test_one_freak_round_is_not_taken_for_a_new_level_but_several_are():
+    def coming(low_rounds):
+        policy, usual = trained(lambda t: 0.15 if t >= 48 - low_rounds else 1)
+        return policy.estimate()[:, 2].sum() / usual.sum()
+
+    assert coming(1) == pytest.approx(1, abs=0.15)
+    assert coming(3) < 0.35

@@ -88,7 +88,7 @@ def test_a_table_with_odd_names_and_sectors(open_app, odd_cells, odd_names, writ
     assert "By sector" in app.text("#details") and odd_names[1] in app.text("#details")
 
     page.fill("#find", odd_names[0])
-    app.press("Close it")
+    app.press("Close it to patrols")
     assert "it is closed" in app.text("#why")
     page.fill("#find", "e")
     app.press("Require a visit")

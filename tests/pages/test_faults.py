@@ -291,3 +291,25 @@ def test_each_tab_fits_a_phone_and_names_no_option(app, tab):
     assert not re.search(
         r"--[a-z]|\b(max|reward|budget|closed)_", app.page.locator("main").text_content()
     )
+
+
+def test_an_issued_plan_can_be_had_where_no_trial_can_be_made(campaign, open_app):
+    campaign.issue(campaign.plan("2025-03"))
+    campaign.set(every="week")
+    app = open_app()
+    app.field("period").select_option(label="2025-03 (issued)")
+    app.settle()
+    assert "longer than" in app.error
+    assert app.download("Download").suggested_filename == "plan-2025-03.xlsx"
+    assert app.download("Sheets for patrols").suggested_filename == "sheets-2025-03.html"
+
+
+def test_saving_waits_for_a_file_that_is_still_on_its_way(app, campaign, write):
+    app.press("Settings")
+    held = []
+    app.page.route("**/upload*", lambda route: held.append(route), times=1)
+    app.field("locations").set_input_files(write("one.csv", "id,tiger,deer,pig\nA,1,2,1\nB,2,1,1"))
+    expect(app.page.locator("#busy")).to_contain_text("Reading")
+    app.button("Save settings").press("Enter")
+    held[0].continue_()
+    expect(app.page.locator("#question")).to_contain_text("retire")

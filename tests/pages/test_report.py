@@ -8,6 +8,7 @@ import pytest
 
 import rankedcucb as rc
 from rankedcucb.campaign.example_park import GROUND, SETTINGS, layers_in
+from rankedcucb.campaign.planning.overview import overview
 
 expect = pytest.importorskip("playwright.sync_api").expect
 A4 = {"width": 695, "height": 1024}  # pixels inside the margins
@@ -159,3 +160,15 @@ def test_the_page_for_outsiders_is_the_same_wherever_the_places_are(write, tmp_p
         campaign.plan(out=folder / "plan.csv")
         pages.append(rc.write_report(campaign, folder / "y.html", share=True).read_text())
     assert pages[0] == pages[1] and "62%" in pages[0]  # 1 + … + 7 of 1 + … + 9
+
+
+def test_a_year_keeps_its_totals_when_locations_are_retired(write, tmp_path):
+    cells = write("c.csv", "id,pig\na,1\nb,2\nc,3")
+    campaign = rc.Campaign.create(tmp_path / "p.campaign", cells, rank="pig", budget=4)
+    rows = [f"2025-{m:02},{name},2,{int(m > 1)}" for m in range(1, 13) for name in "abc"]
+    campaign.record(write("log.csv", "\n".join(["date,id,km,found", *rows])))
+    campaign.set(locations=write("fewer.csv", "id,pig\na,1\nb,2"))
+    sums = overview(campaign.state(), "2025")
+    assert (sums.effort, sums.finds) == (72, 33)
+    # No finds in 6 km leave room for -ln(0.05) = 3.0 of them.
+    assert sums.points[0].rate == pytest.approx((0, 0, 2.996 / 6), abs=1e-3)

@@ -227,6 +227,11 @@ class Campaign:
                 raise not_issued(store, period)
             return plan
 
+    def issued_if_any(self, period: str) -> Issued | None:
+        """`period` is as a plan names it."""
+        with self._reading() as store:
+            return last_issued(store, period)
+
     def write_issued(
         self, out: File | None, period: str | None = None, routes: File | None = None
     ) -> list[str]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, examples, plural
+from ..files.dates import read_span
 from ..files.ids import match_ids
 from ..files.units import same_unit
 from ..model.checks import choice
-from ..options import typed
 from .importing.dates import check_periods
 from .importing.locations import ParkFiles, read_park
 from .importing.moves import refuse_moves
@@ -16,9 +16,10 @@ from .importing.receipt import Receipt, difference, files_of
 from .importing.units import check_new_unit
 from .planning.threats import Threats, refuse_unknown
 from .planning.walks import check_posts
-from .settings import Settings
+from .settings import Settings, shown
 from .storage.imports import Import, all_imports, standing_imports
 from .storage.inputs import source_part
+from .storage.issued import issued_targets
 from .storage.state import State
 from .storage.store import Store
 from .totals import derive
@@ -51,7 +52,7 @@ def change_settings(
         check_new_unit(before, imports, settings.unit)
     park, notes = read_park(files, settings, before)
     for name in (name for name in done if name != "seed"):
-        now, was = (typed(name, values[name]) or "none" for values in (new, old))
+        now, was = (shown(name, values[name]) or "none" for values in (new, old))
         notes.append(f"{name}: {now} (was {was})")
 
     known, parts = set(before.all_ids), {}
@@ -79,6 +80,7 @@ def change_settings(
         state = replace(state, totals=derive.on_new_ground(state, imports))
     check_periods(state.records, state.settings.calendar)
     _check_promises(state)
+    notes += _newly_closed(store, before, state)
     totals = store.latest().totals
     if any(state.figures[name] != totals[name] for name in ("total_effort", "total_finds")):
         notes.append(f"Tracks and events are counted again: {difference(totals, state.figures)}.")
@@ -86,6 +88,24 @@ def change_settings(
         return Receipt(f"Would set {', '.join(done)}.", notes)
     state.save(store, before, "set", f"Set {', '.join(done)}", parts)
     return Receipt(f"Set {', '.join(done)}.", notes)
+
+
+def _newly_closed(store: Store, before: State, state: State) -> list[str]:
+    """A note for each issued plan, yet to be walked, that goes where patrols may no longer."""
+    if state.settings.closed == before.settings.closed and state.park is before.park:
+        return []
+    was, now = (
+        {s.park.ids[i] for i in s.problem.rules.closed.nonzero()[0]} for s in (before, state)
+    )
+    notes = []
+    for period, targets in issued_targets(store).items():
+        closed = sorted((now - was) & targets.keys())
+        if closed and read_span(period, "period").last >= state.today:
+            notes.append(
+                f"The plan that was issued for {period} still sends patrols to {examples(closed)}. "
+                "Issue a new one."
+            )
+    return notes
 
 
 def _on_retiring(retired: list[str], settings: Settings) -> list[str]:

@@ -84,7 +84,10 @@ class Calendar:
 
     def in_words(self, label: str) -> str:
         """Such as January 2027, or the week of 4 January 2027."""
-        day = date_of(read_span(label, "period").first)
+        first = read_span(label, "period").first
+        if label != self.label(int(self.period(first))):  # The length of periods has been changed.
+            return label
+        day = date_of(first)
         month = f"{MONTH_NAMES[day.month - 1]} {day.year}"
         if self.months:
             return month if self.months == 1 else label

@@ -336,19 +336,24 @@ class Settings:
 
     def as_shown(self) -> dict[str, str]:
         """Each setting as it would be typed, with the default that holds in place of a blank."""
-        shown, settings = {}, self.resolved()
-        for name, declaration in declared(Settings).items():
-            value = getattr(settings, name)
-            is_share = declaration.read is readers.share and value is not None
-            shown[name] = f"{100 * value:.10g}%" if is_share else typed(name, value)
-        shown["floors"] = ",".join(
-            f"{name}={100 * part:.10g}%" for name, part in self.floors.items()
-        )
-        shown["threats"] = "; ".join(f"{kind}={text}" for kind, text in self.threats.items())
-        shown["max_effort"] = shown["max_effort"] or typed("", float(10 * self.step))
-        shown["coords"] = "none" if self.coords == [] else shown["coords"]
-        del shown["seed"]
-        return shown
+        settings = self.resolved()
+        texts = {name: shown(name, getattr(settings, name)) for name in declared(Settings)}
+        texts["max_effort"] = texts["max_effort"] or typed("", float(10 * self.step))
+        del texts["seed"]
+        return texts
 
     def stored(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def shown(name: str, value: Any) -> str:
+    """A setting's value as it would be typed. Shares are percentages."""
+    if declared(Settings)[name].read is readers.share and value is not None:
+        return f"{100 * value:.10g}%"
+    if name == "floors":
+        return ",".join(f"{group}={100 * part:.10g}%" for group, part in value.items())
+    if name == "threats":
+        return "; ".join(f"{kind}={text}" for kind, text in value.items())
+    if name == "coords" and value == []:
+        return "none"
+    return typed(name, value)

@@ -46,7 +46,10 @@ def number(name: str, value: ArrayLike, positive: bool = False) -> float:
 
 def share(name: str, value: float) -> float:
     if (result := number(name, value)) > 1:
-        raise InputError(f"{name} is {result:g}. It must lie between 0 and 1 (100%).", name)
+        raise InputError(
+            f"{name} is {result:g}. It must lie between 0 and 1, or be a percentage such as 50%.",
+            name,
+        )
     return result
 
 

@@ -7,13 +7,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..compiled import compiled
 from ..model.checks import numbers, whole
 from ..model.problem import Problem
+from ..solve.plain import plain_budget, plain_plan
 from ..solve.planner import Planner, needing_posts, routes_of
 from ..solve.roam import Lot
 
 if TYPE_CHECKING:
     from ..routes.route import Routes
+
+WINDOWS, STRIDE = 1009, 389  # Primes, so that a window comes round again only after all the others.
 
 
 class Policy(ABC):
@@ -33,17 +37,20 @@ class Policy(ABC):
         """1 + the rounds observed."""
         self._last_visit = np.full(len(problem), -3.0)  # Never, counts as well before round 1.
         # Each round reads its own window of this table, so `plan` need not move a generator on.
-        noise = np.random.default_rng([self.seed, 2]).random(
-            (len(problem) + 1009, problem.levels + 1)
-        )
-        self._tie_breaks = 1 + 1e-9 * noise
+        shape = (len(problem) + WINDOWS, problem.levels + 1)
+        self._jitter = 1 + 1e-9 * np.random.default_rng([self.seed, 2]).random(shape)
 
     def plan(self) -> np.ndarray:
         """The effort for each location this round, within every rule.
 
         It is on the step grid; or, with posts, it is the effort that `routes` give.
         """
-        return self.planner().plan(self.weights()).effort
+        problem, weights = self.problem, self.weights()
+        if (steps := plain_budget(problem)) is None:
+            return self.planner().plan(weights).effort
+        weights = problem.weights if weights is None else weights
+        index = np.asarray(self.index(), float)
+        return plain_plan(weights, index, self._tie_breaks(), steps, problem.efforts)
 
     def routes(self) -> "Routes":
         """This round's patrols. The problem needs `paths` and `posts`."""
@@ -52,11 +59,17 @@ class Policy(ABC):
 
     def observe(self, effort: ArrayLike, finds: ArrayLike) -> None:
         """Learn from one round: the effort really spent, planned or not, and what was found."""
-        shape = (len(self.problem),)
-        effort, finds = numbers("effort", effort, shape), numbers("finds", finds, shape)
+        effort, finds = self._checked("effort", effort), self._checked("finds", finds)
         self.learn(effort, finds)
-        np.putmask(self._last_visit, effort > 0.0, float(self.round))
+        _note_visits(self._last_visit, effort, self.round)
         self.round += 1
+
+    def _checked(self, name: str, values: ArrayLike) -> np.ndarray:
+        shape = self._last_visit.shape
+        ready = type(values) is np.ndarray and values.dtype == float and values.shape == shape
+        if ready and _all_amounts(values):  # type: ignore[arg-type]
+            return values  # type: ignore[return-value]
+        return numbers(name, values, shape)
 
     def wait(self, rounds: int) -> None:
         """Let rounds pass with no effort anywhere, as to plan for one that is further ahead."""
@@ -69,12 +82,18 @@ class Policy(ABC):
 
         `draw` picks the roaming lot, in place of the round. `expect` stands in for `expectation`.
         """
-        problem, start = self.problem, self.round * 389 % 1009
-        index, lot, draw = self.index(), None, self.round if draw is None else draw
-        if problem.roam:
+        index, lot = self.index(), None
+        if draw is None:
+            draw = self.round
+        if self.problem.roam:
             lot = Lot(self.round - self._last_visit, index[:, 1], [self.seed, 3, draw])
-        curves = index * self._tie_breaks[start : start + len(problem)]
-        return Planner(problem, curves, expect or self.expectation, lot, self.seed + draw)
+        curves = index * self._tie_breaks()
+        return Planner(self.problem, curves, expect or self.expectation, lot, self.seed + draw)
+
+    def _tie_breaks(self) -> np.ndarray:
+        """(locations, levels + 1): factors that are all but 1, and differ from round to round."""
+        start = self.round * STRIDE % WINDOWS
+        return self._jitter[start : start + len(self._last_visit)]
 
     @abstractmethod
     def index(self) -> np.ndarray:
@@ -101,3 +120,19 @@ class Learner(Policy):
 
     def expectation(self) -> np.ndarray:
         return self.estimate()
+
+
+@compiled
+def _all_amounts(values: np.ndarray) -> bool:
+    """Whether all are finite and not negative. NumPy takes six times as long over a short array."""
+    for value in values:  # noqa: SIM110 (Numba has no `all` of a generator.)
+        if not 0 <= value < np.inf:
+            return False
+    return True
+
+
+@compiled
+def _note_visits(last_visit: np.ndarray, effort: np.ndarray, now: int) -> None:
+    for i in range(len(effort)):
+        if effort[i] > 0:
+            last_visit[i] = now

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 BOLDNESS = 0.55  # standard deviations
 LONG_RUN, BOLDEST = 500, 2.5  # Past so many rounds it grows, up to so many times.
 LATE = 4.0  # times the curves' lateness, by which it grows
-RECOVERING = 1.0  # times as bold, where a visit leaves less to find
+RECOVERING = 1.8  # times as bold, where a visit leaves less to find
 PRICE = 2.0  # of a unit of effort that is spent on learning
 CAUTION = 4.0  # against staking a round on one doubt
 SETTLING = 6  # rough plans, whose mean stands for the plan
@@ -93,6 +93,7 @@ class PooledUCB(Learner):
         usual = mean.sum(axis=0)
         lateness = 1 - 2 * np.trapezoid(usual, self._levels[0]) / max(usual[-1], 1e-300)
         boldness *= 1 + LATE * max(lateness, 0)
+        # Where visits deplete, a plan needs many good places to take turns, so more must be known.
         if belief.learned.half_recovery:
             boldness *= RECOVERING
         hoped = mean + boldness * deviation * np.sqrt(np.log1p(learnable))

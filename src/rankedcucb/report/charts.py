@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..campaign.planning.plan import Plan
+from ..campaign.planning.words import finds_heading
 from .drawing import round_step
 
 LEFT, RIGHT, TOP, BOTTOM = 58, 440, 16, 215
@@ -65,6 +66,7 @@ def budgets(plan: Plan) -> dict[str, Any]:
     return curve(points, (100, plan.score.reward)) | {
         "rows": rows,
         "what": what,
+        "finds_heading": finds_heading(bool(plan.withheld)),
         "score": plan.score,
         "group": plan.problem.groups[0],
     }

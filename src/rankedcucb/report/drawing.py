@@ -53,6 +53,14 @@ class Country:
         return self.flat(self.places.points)
 
     @cached_property
+    def least_span(self) -> float:
+        """Of a map, so that a single stop is shown among its neighbours."""
+        if self.on_earth:
+            return LEAST_SPAN
+        spacing = np.ptp(self.centres, axis=0).max() / np.sqrt(len(self.centres))
+        return float(3 * spacing) or 1.0
+
+    @cached_property
     def rings(self) -> list[list[np.ndarray]]:
         """For each location."""
         shapes = map(self.places.polygons, range(len(self.centres)))
@@ -88,7 +96,7 @@ class Drawing:
     def __init__(self, country: Country, focus: np.ndarray, height: int) -> None:
         self.country, self.width, self.height = country, WIDTH, height
         low, high = focus.min(axis=0), focus.max(axis=0)
-        span = np.maximum(high - low, LEAST_SPAN if country.on_earth else 1e-9)
+        span = np.maximum(high - low, country.least_span)
         size = np.array([WIDTH, height])
         self.scale = float(min((size - 2 * MARGIN) / span))
         self.shift = size / 2 - self.scale * (low + high) / 2
@@ -97,7 +105,7 @@ class Drawing:
         self.arrows: list[tuple[float, float, float]] = []
         self.labels: list[dict[str, Any]] = []
         self.posts: list[dict[str, Any]] = []
-        self._taken = np.empty((0, 2))
+        self._taken = self._lettering() if country.on_earth else np.empty((0, 2))
         for post in country.land.posts if country.land else ():
             at = self._pixels(country.flat([post.lon, post.lat]))
             if (at > 0).all() and (at < size).all():
@@ -105,6 +113,13 @@ class Drawing:
                 side = 1 if at[0] + along[-1] < WIDTH - LABEL else -1
                 self.posts.append({"at": at.round(1), "name": post.name, "side": side})
                 self._taken = np.r_[self._taken, at + np.outer(along, [side, 0])]
+
+    def _lettering(self) -> np.ndarray:
+        """Spots that the ticks' words cover."""
+        along, up = self.ticks
+        spots = [(x + shift, 14.0) for x, _ in along for shift in (-16, 0, 16)]
+        spots += [(x, y) for y, _ in up for x in (16, 30, 44)]
+        return np.reshape(spots, (-1, 2))
 
     def fill(self, style: str, locations: Iterable[int]) -> None:
         self.fills[style] = self._shapes(list(locations))

@@ -23,6 +23,7 @@ from .told import Told
 
 LARGE = 2_000  # locations, past which the backtest takes only the latest periods
 LABELLED = 25  # targets on the printed map
+TRACE = 0.05  # of a unit of effort, such as a track that clips a corner
 ENOUGH = 0.5  # of the effort asked at a target, from which it counts as done
 
 
@@ -60,9 +61,8 @@ def write_report(
 
 
 def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str, Any]) -> str:
-    live, held = campaign.plan(period, **settings), None
-    if live.period in campaign.status()["plans_issued"]:
-        held = campaign.issued(live.period)
+    live = campaign.plan(period, **settings)
+    held = campaign.issued_if_any(live.period)
     of_issued = bool(held and held.about and not settings)
     if of_issued and held:
         live = as_issued(campaign, held, live)
@@ -120,7 +120,7 @@ def review_map(country: Country, review: Review) -> Drawing:
     done = review.done >= ENOUGH * review.asked
     drawing.fill("dark", np.flatnonzero(planned & done))
     drawing.fill("missed", np.flatnonzero(planned & ~done))
-    drawing.fill("light", np.flatnonzero(~planned & (review.done > 0)))
+    drawing.fill("light", np.flatnonzero(~planned & (review.done > TRACE)))
     return drawing
 
 

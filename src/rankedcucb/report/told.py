@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..campaign.planning.words import finds_heading
 from ..campaign.settings import Settings
 from ..campaign.storage.issued import Issued
 from ..files.walks import Walk
@@ -49,6 +50,10 @@ class Told:
     @property
     def unit(self) -> str:
         return self.settings.unit or ("km" if self.plan.routes is not None else "")
+
+    @property
+    def finds_heading(self) -> str:
+        return finds_heading(self.about.get("withheld", False))
 
     @cached_property
     def walks(self) -> list[Walk]:

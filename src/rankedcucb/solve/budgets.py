@@ -6,7 +6,8 @@ import numpy as np
 
 from ..model.rule import ROUNDING
 from ..model.rules import Rules
-from .knapsack import MAX_WORK, knapsack
+from .knapsack.combine import MAX_WORK
+from .knapsack.solve import knapsack
 
 
 def within_budgets(
@@ -27,10 +28,15 @@ def within_budgets(
     return levels, gaps.sum(), prices.tolist()
 
 
+def whole_steps(rules: Rules, budget: float) -> float:
+    """How many steps a budget buys, where all cost the same."""
+    return budget / rules.unit_cost * (1 + ROUNDING) // 1
+
+
 def _one(
     rules: Rules, values: np.ndarray, costs: np.ndarray, budget: float, patience: int
 ) -> tuple[np.ndarray, float, float]:
     if not (unit := rules.unit_cost):
         return knapsack(values, costs, budget, False, patience)
-    levels, gap, price = knapsack(values, rules.steps, budget / unit * (1 + ROUNDING) // 1, True, 0)
+    levels, gap, price = knapsack(values, rules.steps, whole_steps(rules, budget), True, 0)
     return levels, gap, price / unit

@@ -2,8 +2,8 @@
 
 Each such rule gets a price, which leaves plain knapsacks. A small linear programme mixes the plans
 found so far and names the next prices (column generation); that gives a proven bound. The mix is
-then rounded and mended, and what is left is searched in full if it is small. Every stage stops
-after a fixed amount of work.
+then rounded and mended. What the prices cannot rule out is searched in full if it is little, or by
+branch and bound if it is not much. Every stage stops after a fixed amount of work.
 """
 
 from collections.abc import Sequence
@@ -13,11 +13,13 @@ import numpy as np
 from ..model.rules import Rules
 from .budgets import within_budgets
 from .limits import Limits
-from .moves import exhaust, mend
+from .mending import exhaust, mend
 
 MAX_PRICINGS = 80
 CLOSE = 2e-5  # A bound this near, as a share of the objective, is not worth more pricing.
 MENDING_MOVES = 1_200
+DOUBTFUL = 0.004  # A gap this wide is worth branching for,
+MOST_BRANCHED = 2_500  # if no more choices than this are left open.
 
 
 class Search:
@@ -56,6 +58,8 @@ class Search:
                 self._mend(start.copy(), net)
         if self.gap:
             self._exhaust(net)
+        if self.gap > DOUBTFUL * abs(self.bound):
+            self._branch(net)
 
     def _offer(self, levels: np.ndarray) -> None:
         value = self.values[self.rows, levels].sum()
@@ -158,3 +162,18 @@ class Search:
         self._offer(best)
         if finished:
             self.bound = self.value
+
+    def _branch(self, net: np.ndarray) -> None:
+        """Hand the choices that the prices cannot rule out to a general solver."""
+        from .exact import branch
+
+        best = net.max(axis=1)
+        ceiling = best.sum() + self.prices @ self.limits.most
+        possible = best[:, None] - net < ceiling - self.value
+        choices = possible.sum(axis=1)
+        if choices[choices > 1].sum() > MOST_BRANCHED:
+            return
+        levels, bound = branch(self.values, self.limits, possible)
+        if levels is not None:
+            self._offer(levels)
+        self.bound = max(min(self.bound, bound), self.value)

@@ -67,7 +67,7 @@ class Advice:
     @property
     def sites_in_words(self) -> list[str]:
         return [
-            f"A post or camp in {site.location}, at {site.lon:.4f}, {site.lat:.4f}, would add "
-            f"{figure(site.gain)}."
+            f"A post or camp in {site.location}, at latitude {site.lat:.4f} and longitude "
+            f"{site.lon:.4f}, would add {figure(site.gain)} finds, as ranked."
             for site in self.new_posts
         ]

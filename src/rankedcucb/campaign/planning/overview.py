@@ -5,17 +5,17 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import gammaincinv
 
 from ...errors import InputError
 from ...files.dates import read_span
-from ...lab.trend import Searches, trend
+from ...lab.trend import COVERAGE, Searches, Trend, trend
 from ..periods import Calendar
 from ..storage.state import State
 from ..totals.visits import Visits
 from .threats import OTHER, Threats
 
 MOST_POINTS = 36  # in a chart. Longer spans are taken several periods at a time.
-SCORE = 1.645  # of a 90% interval
 
 
 @dataclass(frozen=True)
@@ -41,21 +41,22 @@ class Overview:
     trend: tuple[float, float, float] | None
     """The factor for one year, and its 90% interval."""
     allows_for_seasons: bool
+    unfinished: bool
+    """The last period is still under way."""
 
 
 def overview(state: State, span: str | None) -> Overview:
-    """`span` is a year, any other period, or FIRST..LAST. Default: the last year of records."""
+    """`span` is a year, any other period, or FIRST..LAST. Default: the last year of records,
+    without the period that is under way."""
     calendar = state.settings.calendar
     first, end = _periods(state, span)
-    visits = state.visits.between(first, end)
+    # What was done at locations that have since been retired was still done.
+    ever = Visits.of(state.records, calendar, np.arange(len(state.all_ids)))
+    visits = ever.between(first, end)
     if not visits.effort.any():
         raise InputError(f"No effort is recorded in {span or 'this campaign'}.", "period")
-    searches, seasonal = _searches(state.visits, calendar, first, end)
+    searches, seasonal = _searches(ever, calendar, first, end)
     found = trend(searches)
-    expected = None
-    if found is not None:
-        expected = np.zeros(len(visits.effort))
-        expected[visits.effort > 0] = found.expected[-np.count_nonzero(visits.effort) :]
     return Overview(
         first=calendar.in_words(calendar.label(visits.periods[0])),
         last=calendar.in_words(calendar.label(visits.periods[-1])),
@@ -63,17 +64,21 @@ def overview(state: State, span: str | None) -> Overview:
         effort=float(visits.effort.sum()),
         finds=float(visits.finds.sum()),
         by_threat=_by_threat(state, first, end),
-        coverage=_coverage(state, visits),
-        points=_points(visits, expected, calendar),
+        coverage=_coverage(state, state.visits.between(first, end)),
+        points=_points(visits, found, calendar),
         trend=(found.factor, found.low, found.high) if found else None,
         allows_for_seasons=seasonal,
+        unfinished=bool(visits.periods[-1] >= calendar.period(state.today)),
     )
 
 
 def _periods(state: State, span: str | None) -> tuple[int, int]:
     calendar = state.settings.calendar
     if span is None:
-        return state.next_period - max(round(calendar.rounds_per_year), 1), state.next_period
+        end, present = state.next_period, int(calendar.period(state.today))
+        if end == present + 1 and state.visits.periods[0] < present:
+            end = present
+        return end - max(round(calendar.rounds_per_year), 1), end
     start, *others = (
         read_span(part, "period") for part in re.split(r"\.\.| to ", span, maxsplit=1)
     )
@@ -84,7 +89,7 @@ def _periods(state: State, span: str | None) -> tuple[int, int]:
 
 
 def _searches(visits: Visits, calendar: Calendar, first: int, end: int) -> tuple[Searches, bool]:
-    """Those of the span, last. A short span is set against the same months a year before."""
+    """Those of the span. A short span is set against the same months a year before."""
     year = round(calendar.rounds_per_year)
     short = end - first < 2 * year
     visits = visits.between(first - year if short else first, end)
@@ -104,7 +109,7 @@ def _searches(visits: Visits, calendar: Calendar, first: int, end: int) -> tuple
 def _by_threat(state: State, first: int, end: int) -> dict[str, float]:
     found = state.totals.all_found()
     when = state.settings.calendar.period(found["first"])
-    found = found[(first <= when) & (when < end) & np.isin(found["location"], state.numbers)]
+    found = found[(first <= when) & (when < end)]
     kinds, which = np.unique(found["kind"].astype(str), return_inverse=True)
     counts = dict(
         zip(kinds.tolist(), np.bincount(which, found["count"]).astype(int).tolist(), strict=True)
@@ -123,23 +128,32 @@ def _coverage(state: State, visits: Visits) -> dict[str, tuple[float, float]]:
     return dict(zip(state.problem.groups, shares, strict=True))
 
 
-def _points(visits: Visits, expected: np.ndarray | None, calendar: Calendar) -> list[Point]:
+def _points(visits: Visits, found: Trend | None, calendar: Calendar) -> list[Point]:
     start = visits.periods[0]
     width = (visits.periods[-1] - start) // MOST_POINTS + 1
     group = (visits.when - start) // width
     effort, finds = np.bincount(group, visits.effort), np.bincount(group, visits.finds)
-    rates: list[tuple[float, float, float] | None] = [None] * len(effort)
-    if expected is not None:
-        made = np.bincount(group, visits.finds * (visits.effort > 0))
-        due = np.bincount(group, expected)
-        fitted = expected * (made / np.maximum(due, 1e-12))[group]
-        scatter = max(((visits.finds - fitted) ** 2 @ (fitted > 0)) / max(fitted.sum(), 1), 1)
-        for k in np.flatnonzero(due).tolist():
-            # A count's square root has a steady variance.
-            roots = np.sqrt(made[k]) + np.array([0, -1, 1]) * SCORE * np.sqrt(scatter) / 2
-            rate, low, high = roots.clip(min=0) ** 2 / due[k] * due.sum() / effort.sum()
-            rates[k] = float(rate), float(low), float(high)
+    rates = {} if found is None else _rates(visits, group, found.rates)
     return [
-        Point(calendar.label(start + k * width), float(effort[k]), float(finds[k]), rates[k])
+        Point(calendar.label(start + k * width), float(effort[k]), float(finds[k]), rates.get(k))
         for k in range(len(effort))
     ]
+
+
+def _rates(
+    visits: Visits, group: np.ndarray, by_location: np.ndarray
+) -> dict[int, tuple[float, float, float]]:
+    """For each group of visits. Intervals are Poisson's, widened as far as the counts scatter."""
+    searched = visits.effort > 0
+    group, effort, finds = group[searched], visits.effort[searched], visits.finds[searched]
+    worth = effort * by_location[visits.where[searched]]
+    worth *= effort.sum() / worth.sum()
+    made, due = np.bincount(group, finds), np.bincount(group, worth)
+    fitted = worth * made[group] / due[group]
+    scatter = max(((finds - fitted) ** 2).sum() / max(made.sum(), 1), 1)
+    low = scatter * np.nan_to_num(gammaincinv(made / scatter, (1 - COVERAGE) / 2))
+    high = scatter * gammaincinv(made / scatter + 1, (1 + COVERAGE) / 2)
+    return {
+        k: (float(made[k] / due[k]), float(low[k] / due[k]), float(high[k] / due[k]))
+        for k in np.flatnonzero(due).tolist()
+    }

@@ -1,5 +1,6 @@
 """A plan for one period, with what to expect of it and why each location is in it or not."""
 
+from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +15,6 @@ from ...policies.pooled import PooledUCB
 from ...solve.audit import unspent
 from ...solve.planner import Planner, routes_of
 from ...solve.solver import Solution
-from ...solve.tradeoff import tradeoff
 from ..settings import Settings
 from ..storage.issued import Issued, in_id_order
 from ..storage.state import State
@@ -26,6 +26,7 @@ from .walks import Walker
 if TYPE_CHECKING:
     from .advice import Advice
 
+WEIGHTS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.35, 0.2, 0.0)
 BUDGETS = (0.6, 0.8, 1.2, 1.4)
 BACK_IN = " A higher --reward-weight, or --priority lift, lets them back in."
 
@@ -81,13 +82,13 @@ class Plan:
     @cached_property
     def reward_only(self) -> Score:
         """The score of the plan that would be made if no group came before another."""
-        return self._score_of(self.planner.reward_only)
+        return self.problem.score(self._rewards_of(self.planner.reward_only))
 
-    def _score_of(self, other: Solution) -> Score:
+    def _rewards_of(self, other: Solution) -> np.ndarray:
         levels = other.levels
         if self._walker:
             levels = self._walker.effort(routes_of(other)) / self.problem.step
-        return self.problem.score(self.planner.rewards(levels))
+        return self.planner.rewards(levels)
 
     def predict(self, effort: np.ndarray) -> np.ndarray:
         """The finds to expect at each location, of any effort."""
@@ -139,8 +140,8 @@ class Plan:
     @cached_property
     def reasons(self) -> np.ndarray:
         """A key of `REASONS` for each location."""
-        tests = self._tests_on_foot() if self._walker else self._tests()
         found = self.past.by_location(self.past.finds * (self.past.effort > 0)) > 0
+        tests = self._tests_on_foot() if self._walker else self._tests(found)
         has_covariates = self.problem.features is not None or self.problem.coords is not None
         tests |= {
             "record": found,
@@ -162,7 +163,7 @@ class Plan:
             "policy": np.full(len(yields), self.settings.policy in ("even", "random")),
         }
 
-    def _tests(self) -> dict[str, np.ndarray]:
+    def _tests(self, found: np.ndarray) -> dict[str, np.ndarray]:
         """Each asks what would take a location out."""
         planner, rules, levels = self.planner, self.problem.rules, self.levels
         sure = planner.unpromised(self.weights[:, None] * planner.expected).levels
@@ -176,7 +177,7 @@ class Plan:
             "policy": np.full(len(levels), self.settings.policy in ("even", "random")),
             "groups": (2 * planner.reward_only.levels <= levels)
             & (self.weights > self.weights.mean()),
-            "little known": (2 * sure <= levels) & (self.problem.max_loss is None),
+            "little known": (2 * sure <= levels) & ~found & (self.problem.max_loss is None),
         }
 
     def _roams(self) -> np.ndarray:
@@ -219,6 +220,16 @@ class Plan:
             notes.append(
                 f"No route for {plural(idle, 'patrol')}: nothing in reach would gain from more."
             )
+        if beyond := int((self.effort > self.counted + 0.005).sum()):
+            notes.append(
+                f"On their way, routes walk more than max_effort in {plural(beyond, 'location')}. "
+                "No finds are expected of the excess."
+            )
+        alike = defaultdict(list)
+        for walk in self.routes:
+            alike[repr(walk.line)].append(str(walk.route))
+        if twins := [" and ".join(numbers) for numbers in alike.values() if len(numbers) > 1]:
+            notes.append(f"Routes {'; '.join(twins)} go the same way. Walk them on days far apart.")
         return notes
 
     @cached_property
@@ -261,8 +272,13 @@ class Plan:
         return words.of_places(learned, calendar, self.number, self.past)
 
     def tradeoff(self) -> list[tuple[float, Score]]:
-        """Other reward weights, each with the score of the plan that it would give."""
-        return tradeoff(self.planner)
+        """Reward weights from 1 down to 0, each with its plan's score. Repeats are left out."""
+        frontier: dict[bytes, tuple[float, Score]] = {}
+        for weight in WEIGHTS:
+            problem = self.problem.reweighted(weight)
+            rewards = self._rewards_of(self.planner.plan(problem.weights))
+            frontier.setdefault(rewards.tobytes(), (weight, problem.score(rewards)))
+        return list(frontier.values())
 
     def budget_curve(self) -> list[tuple[float, Score]]:
         """Other budgets, as shares of this one, each with the score of the plan that it would give.
@@ -277,7 +293,7 @@ class Plan:
                 real = round(problem.budget / self.problem.budget, 2) if problem.budget else 1.0
                 if real not in curve:
                     solution = self.planner.for_problem(problem).plan(self._policy_weights)
-                    curve[real] = self._score_of(solution)
+                    curve[real] = self.problem.score(self._rewards_of(solution))
         return sorted(curve.items())
 
     def columns(self) -> dict[str, list[Any]]:

@@ -19,6 +19,8 @@ class Review:
     """Effort spent at targets, counted up to what the plan asked there."""
     elsewhere: float
     expected: float
+    due: float
+    """As much of `expected` as the effort spent at each target is of what was asked there."""
     found: float
     unfinished: bool
     """Nothing has been recorded since the period ended, so more may come."""
@@ -33,7 +35,7 @@ def reviews(state: State, plans: dict[str, Targets], last_recorded: str) -> list
     periods = [p for p in state.visits.periods.tolist() if calendar.label(p) in plans]
     for period in periods[-MOST:]:
         label, (effort, finds) = calendar.label(period), state.visits.in_period(period)
-        asked = np.array([plans[label].get(name, [0.0])[0] for name in state.park.ids])
+        asked, hoped = np.transpose([plans[label].get(name, [0.0, 0.0]) for name in state.park.ids])
         planned, expected = np.reshape(list(plans[label].values()), (-1, 2)).sum(axis=0)
         kept = np.minimum(effort, asked).sum()
         made = finds.sum() if state.problem.reward == "count" else np.count_nonzero(finds)
@@ -45,6 +47,7 @@ def reviews(state: State, plans: dict[str, Targets], last_recorded: str) -> list
                 as_planned=kept,
                 elsewhere=effort.sum() - kept,
                 expected=expected,
+                due=float(hoped @ (np.minimum(effort, asked) / np.where(asked, asked, 1))),
                 found=float(made),
                 unfinished=last_recorded[:10] < last_day,
                 asked=asked,

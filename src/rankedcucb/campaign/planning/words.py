@@ -114,3 +114,7 @@ def _duration(days: float) -> str:
         if days >= 1.75 * length:
             return f"about {plural(round(days / length), noun)}"
     return f"about {plural(max(round(days), 1), 'day')}"
+
+
+def finds_heading(withheld: bool) -> str:
+    return "Finds (a guess)" if withheld else "Expected finds"

@@ -1,10 +1,11 @@
 """The whole park's level from round to round: a Gaussian process on its logarithm.
 
 It is a sum of parts, whose variances are learned: shocks of one round, drift at several speeds, and
-a yearly pattern that need not be a wave.
+a yearly pattern that need not be a wave. The latest round may also be a freak, such as one whose
+finds are not all in yet; what comes after it is then forecast much as if it had been ordinary.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +23,10 @@ STEPS = 16
 LEAST_GAIN = 3.0  # in log evidence, for a level that moves; and again, for a yearly pattern
 LEAST_GAIN_UNDATED = 8.0  # where rounds have no length, and so may be no time at all
 TELLING = 2.0  # standard scores of excess scatter, without which nothing is even fitted
+LEAST_FOR_FREAK = 6  # bins, with fewer of which nothing is known to be ordinary
+LASTS = 0.1  # the chance that a freak round is the start of something
+DRIFTING = slice(1, 1 + len(DRIFTS))  # These two are positions among the parts.
+SEASONS = slice(DRIFTING.stop, DRIFTING.stop + len(YEARLY_WIDTHS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,33 +56,32 @@ def fit_level(
     times = end - bins * width - (width - 1) / 2
     if per_year and not (per_year >= 3 * width and np.ptp(times) >= LEAST_YEARS * per_year):
         per_year = None
-    kernels = _kernels(times[:, None] - times, width, per_year)
-    if not _scatters(kernels, found, due):
+    parts = _Parts(times, width, per_year, odd_end=False)
+    if not _scatters(parts.at(times), found, due):
+        return None
+    parts, fit = _likeliest(parts, found, due)
+    if fit.evidence < _Fit.of(parts.at(times)[:0], found, due).evidence + least_gain:
         return None
 
-    fit = _Fit.of(kernels, found, due)
-    if per_year:
-        plain = _Fit.of(kernels[: -len(YEARLY_WIDTHS)], found, due)
-        if fit.evidence < plain.evidence + LEAST_GAIN:
-            fit, per_year = plain, None
-    if fit.evidence < _Fit.of(kernels[:0], found, due).evidence + least_gain:
-        return None
-
-    rounds = np.arange(records.rounds + int(np.ceil(per_year or 1)))
-    lags = rounds[:, None] - times
-    parts = fit.variances[:, None] * np.array(
-        [k @ fit.weights for k in _kernels(lags, width, per_year)]
+    now, per_year = records.rounds, parts.per_year
+    kernels = parts.at(np.arange(now + int(np.ceil(per_year or 1))))
+    means = fit.variances[:, None] * (kernels @ fit.weights)
+    mean = means.sum(axis=0) + CONSTANT * fit.weights.sum()
+    reach = fit.variances @ kernels[:, now] + CONSTANT
+    doubt = max(
+        fit.variances[: len(kernels) - parts.odd_end].sum()
+        + CONSTANT
+        - reach @ fit.precision @ reach,
+        0,
     )
-    mean, now = parts.sum(axis=0) + CONSTANT * fit.weights.sum(), records.rounds
-    reach = fit.variances @ _kernels(lags[now], width, per_year) + CONSTANT
-    doubt = max(fit.variances.sum() + CONSTANT - reach @ fit.precision @ reach, 0)
     past, factors = slice(records.when[0], end + 1), np.exp(mean[: now + 1])
     # Rounds with no finds have levels of any depth. That must not raise hopes, or doubt, unbounded.
     usual, spread = factors[past].mean(), np.log1p(factors[past].var() / factors[past].mean() ** 2)
     ceiling = max(usual, factors[now] * np.exp(MODEST_DOUBT / 2))
     factors[now] = min(factors[now] * np.exp(doubt / 2), ceiling)
-    yearly = parts[1 + len(DRIFTS) :].sum(axis=0)
-    drift = np.exp(parts[1 : 1 + len(DRIFTS), past].sum(axis=0))
+    if parts.odd_end:  # It may yet prove to be the first round at a new level.
+        doubt += LASTS * fit.variances[-1]
+    yearly, drift = means[SEASONS].sum(axis=0), np.exp(means[DRIFTING, past].sum(axis=0))
     return Level(
         factors,
         doubt=min(doubt, max(spread, MODEST_DOUBT)),
@@ -86,14 +90,47 @@ def fit_level(
     )
 
 
-def _kernels(lags: np.ndarray, width: int, per_year: float | None) -> np.ndarray:
-    lags = np.abs(lags)
-    kernels = [1.0 * (lags < width / 2), *(np.exp(-lags / (width * bins)) for bins in DRIFTS)]
-    if per_year:
-        apart = np.sin(np.pi * lags / per_year) ** 2
-        kernels += [np.exp(-2 * apart / size**2) for size in YEARLY_WIDTHS]
-        kernels[-1] = kernels[-1] * np.exp(-lags / (YEARLY_MEMORY * per_year))
-    return np.array(kernels)
+@dataclass(frozen=True, eq=False)
+class _Parts:
+    """Which parts the level has."""
+
+    times: np.ndarray
+    """Of the bins, from the latest back."""
+    width: int
+    per_year: float | None
+    odd_end: bool
+
+    def at(self, rounds: np.ndarray) -> np.ndarray:
+        """(parts, rounds, bins): each part's correlation between the two."""
+        lags, width = np.abs(rounds[:, None] - self.times), self.width
+        shock = 1.0 * (lags < width / 2)
+        kernels = [shock, *(np.exp(-lags / (width * bins)) for bins in DRIFTS)]
+        if self.per_year:
+            apart = np.sin(np.pi * lags / self.per_year) ** 2
+            kernels += [np.exp(-2 * apart / size**2) for size in YEARLY_WIDTHS]
+            kernels[-1] *= np.exp(-lags / (YEARLY_MEMORY * self.per_year))
+        if self.odd_end:
+            kernels.append(shock * (self.times == self.times[0]))
+        return np.array(kernels)
+
+
+def _likeliest(parts: _Parts, found: np.ndarray, due: np.ndarray) -> tuple[_Parts, "_Fit"]:
+    """A yearly pattern and a freak round are each kept only if they explain enough."""
+
+    def fitted(parts: _Parts) -> "_Fit":
+        return _Fit.of(parts.at(parts.times), found, due)
+
+    fit = fitted(parts)
+    surprise = abs(fit.weights[0]) / np.sqrt(fit.precision[0, 0])
+    if surprise > TELLING and len(found) >= LEAST_FOR_FREAK:
+        odd = replace(parts, odd_end=True)
+        if (other := fitted(odd)).evidence > fit.evidence + LEAST_GAIN:
+            parts, fit = odd, other
+    if parts.per_year:
+        plain = replace(parts, per_year=None)
+        if (other := fitted(plain)).evidence + LEAST_GAIN > fit.evidence:
+            parts, fit = plain, other
+    return parts, fit
 
 
 def _scatters(kernels: np.ndarray, found: np.ndarray, due: np.ndarray) -> bool:

@@ -14,7 +14,7 @@ ANY_VERSION = (
 AS_SEEN = (
     setup.draft, setup.create, setup.settings, setup.demo, setup.restore,
     changes.record, changes.withdraw, changes.undo, changes.mark,
-    plans.plan, plans.what_if, plans.issue, plans.keep,
+    plans.plan, plans.what_if, plans.issue, plans.issued, plans.keep,
     checks.reviews, checks.backtest, checks.score,
     downloads.download, downloads.share, downloads.export, downloads.demo_files,
 )  # fmt: skip

@@ -18,25 +18,33 @@ TOP_TARGETS = 10
 def plan(session: Session, form: Form) -> Form:
     """The trial; or, if the form asks for that, the issued plan."""
     trial = trial_of(session, form)
-    held, tried = issued_for(session, trial.period), trial.issued()
+    held, tried = session.campaign.issued_if_any(trial.period), trial.issued()
     told = Told(held if held and form.get("issued") else tried, trial.settings)
     most = None if form.get("allTargets") else TOP_TARGETS
     return {
         "period": trial.period,
         "issued": held
-        and {
-            "day": held.day,
-            "differences": tried.differences(held),
-            "same": held == tried,
-            "routes": bool(held.routes),
-            "onEarth": held.places is not None,
-            "whole": bool(held.about),
-        },
-        "trial": {"routes": bool(tried.routes), "onEarth": tried.places is not None},
+        and _contents(held)
+        | {"day": held.day, "differences": tried.differences(held), "same": held == tried},
+        "trial": _contents(tried),
         "html": {"summary": fragment("summary", told), "details": fragment("details", told, most)},
         "choice": view.choice(told, trial.locations),
         "beliefs": view.beliefs(trial) if form.get("beliefs") else None,
         "ground": view.ground(trial.state.park, trial.settings) if form.get("ground") else None,
+    }
+
+
+def issued(session: Session, form: Form) -> Form:
+    """What can be had of the issued plan, for when no trial can be made."""
+    held = session.campaign.issued_if_any(form["period"])
+    return {"issued": held and _contents(held)}
+
+
+def _contents(plan: Issued) -> Form:
+    return {
+        "routes": bool(plan.routes),
+        "onEarth": plan.places is not None,
+        "whole": bool(plan.about),
     }
 
 
@@ -50,7 +58,7 @@ def what_if(session: Session, form: Form) -> Form:
 
 def issue(session: Session, form: Form) -> Form:
     campaign, trial = session.campaign, trial_of(session, form)
-    held = issued_for(session, trial.period)
+    held = campaign.issued_if_any(trial.period)
     notes = [replacing(held, trial.issued())] if held else []
 
     def make() -> Receipt:
@@ -71,11 +79,6 @@ def keep(session: Session, form: Form) -> Form:
 
 def trial_of(session: Session, form: Form) -> Plan:
     return session.campaign.plan(form.get("period") or None, **_tried(form))
-
-
-def issued_for(session: Session, period: str) -> Issued | None:
-    campaign = session.campaign
-    return campaign.issued(period) if period in campaign.status()["plans_issued"] else None
 
 
 def _tried(form: Form) -> Form:

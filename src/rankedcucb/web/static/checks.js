@@ -8,7 +8,7 @@ const checks = (() => {
   };
 
   byId("backtest").onsubmit = button(byId("backtest"), "Forecasting the past", answer("backtest"));
-  byId("score").onsubmit = button(byId("score"), "Scoring", answer("score", () => ({ ...values(byId("score")), period: byId("trial").elements.period.value })));
+  byId("score").onsubmit = button(byId("score"), "Scoring", answer("score", () => ({ ...values(byId("score")), period: plan.period() })));
   byId("share").onsubmit = button(byId("share"), "Writing", () => ask("share", values(byId("share"))));
   byId("export").onsubmit = button(byId("export"), "Packing", () => ask("export"));
   onFiles(byId("score").elements.plan, async (files) => offerColumns("plan", (await ask("columns", { files })).names));

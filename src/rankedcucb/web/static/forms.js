@@ -76,7 +76,7 @@ function offerValues(inputs, held) {
 
 // `then` runs once the files that were chosen have been sent.
 function onFiles(input, then) {
-  input.onchange = () => work(input.form, "Reading", async () => {
+  input.onchange = () => (input.reading = work(input.form, "Reading", async () => {
     const chosen = (input.choice = [...input.files]);
     input.unread = chosen.length > 0;
     discard(tickets.get(input));
@@ -86,7 +86,17 @@ function onFiles(input, then) {
     tickets.set(input, sent);
     await then(sent);
     input.unread = false;
-  }, input);
+  }, input));
+}
+
+// A form must not be sent without a file that is still on its way, or that could not be read.
+async function filesRead(form) {
+  for (const input of all("[type=file]", form)) {
+    await input.reading;
+    if (input.unread) await input.onchange();
+    if (input.unread) return false;
+  }
+  return true;
 }
 
 function forgetFiles(form) {

@@ -23,11 +23,20 @@ const plan = (() => {
       for (let asked = null; campaign.exists && JSON.stringify(asked) !== JSON.stringify(wish()); ) {
         asked = wish();
         const done = await work(form, campaign.posts.length ? "Finding routes" : "Planning", () => fetchPlan(asked));
-        if (!done) [shown, byId("planned").hidden] = [null, true];
+        if (!done) await showOnlyIssued(asked);
       }
       byId("planned").classList.remove("coming");
     })().finally(() => (loading = null));
     return loading;
+  }
+
+  // What was issued can be had, even where no plan can be made now.
+  async function showOnlyIssued(asked) {
+    const { issued: held } = await ask("issued", asked).catch(() => ({}));
+    shown = held ? asked : null;
+    byId("planned").classList.add("refused");
+    byId("planned").hidden = byId("papers").hidden = !held;
+    offerFormats(byId("issued-format"), held ?? {});
   }
 
   async function fetchPlan(asked) {
@@ -36,6 +45,7 @@ const plan = (() => {
     if (asked.version !== campaign.version) return;
     shown = { ...asked, period: answer.period };
     byId("planned").hidden = false;
+    byId("planned").classList.remove("refused");
     for (const part in answer.html) byId(part).innerHTML = answer.html[part];
     byId("answer").replaceChildren();
     if (answer.ground) {
@@ -81,7 +91,7 @@ const plan = (() => {
       onclick: button(byId("rule"), "Saving", async () =>
         refresh(await ask("mark", { location: atlas.ground.ids[i], rule: holds ? "open" : rule }), null, true)),
     });
-    offer("close", "closed", atlas.choice.closed.includes(i), "Close it", "Open it again");
+    offer("close", "closed", atlas.choice.closed.includes(i), "Close it to patrols", "Open it again");
     offer("require", "require", atlas.choice.required.includes(i), "Require a visit", "Stop requiring it");
   }
 
@@ -161,6 +171,7 @@ const plan = (() => {
     if (!done) return;
     period = about.period;
     await refresh(done, null, true);
+    await loading;
     document.querySelector("button[data-what=sheets]").focus();
   });
   byId("swap").onclick = () => {
@@ -181,6 +192,7 @@ const plan = (() => {
 
   return {
     forget,
+    period: () => period ?? campaign.period,
     // With `sameGround`, the map keeps its view.
     update(sameGround) {
       hasGround &&= sameGround;

@@ -160,7 +160,8 @@ const setup = (() => {
     placing(false);
   }
 
-  function advance(by) {
+  async function advance(by) {
+    if (by > 0 && !(await filesRead(form))) return;
     goTo(step + by);
     all("[data-step]")[step].focus();
   }
@@ -183,6 +184,7 @@ const setup = (() => {
 
   async function save() {
     if (byId("save").hidden) return advance(1); // Enter was pressed in a field.
+    if (!(await filesRead(form))) return;
     const given = { ...gathered(), ...ranking() };
     const done = campaign.exists ? await confirmed("Save these settings?", await ask("settings", given)) : await ask("create", given);
     if (!done) return;
