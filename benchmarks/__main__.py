@@ -12,6 +12,7 @@ NAMES = (
     "mixes",
     "routes",
     "plan",
+    "large",
     "sweep",
     "tracks",
     "grid",

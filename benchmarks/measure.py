@@ -4,19 +4,34 @@ import os
 import secrets
 import subprocess
 import sys
+import tarfile
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
 
 SEED = int(os.environ.get("SEED", secrets.randbelow(10**6)))
+RELEASE = "f303eab"
 missed: list[str] = []
 
 # A child's peak memory starts from its parent's, so a small process stands in between.
 _WATCH = """
 import resource, subprocess, sys, time
+if cap := int(sys.argv[1]) << 20:
+    resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+subprocess.run(sys.argv[2:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
 
 
 def seconds(work: Callable[[], object], budget: float = 0.1) -> float:
@@ -29,18 +44,33 @@ def seconds(work: Callable[[], object], budget: float = 0.1) -> float:
     return sorted(times)[len(times) // 2]
 
 
-def python(*words: object) -> tuple[float, float]:
-    """Seconds and peak megabytes of a whole Python process."""
-    watched = [sys.executable, "-c", _WATCH, sys.executable, *map(str, words)]
-    done = subprocess.run(watched, capture_output=True, text=True)
+def python(*words: object, cap: int = 0, path: Path | None = None) -> Cost:
+    """Of a whole Python process. `cap` limits its megabytes, and `path` is searched first."""
+    watched = [sys.executable, "-c", _WATCH, str(cap), sys.executable, *map(str, words)]
+    environment = os.environ | {"PYTHONPATH": str(path)} if path else None
+    done = subprocess.run(watched, capture_output=True, text=True, env=environment)
     if done.returncode:
         raise RuntimeError(done.stderr)
     took, peak = map(float, done.stdout.split())
-    return took, peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return Cost(took, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
-def command(*words: object) -> tuple[float, float]:
-    return python("-m", "rankedcucb", *words)
+def command(*words: object, cap: int = 0, path: Path | None = None) -> Cost:
+    return python("-m", "rankedcucb", *words, cap=cap, path=path)
+
+
+@contextmanager
+def released() -> Iterator[Callable[..., Cost]]:
+    """As `command`, for release 0.1.0, which is taken from git and compiled."""
+    archive = subprocess.run(["git", "archive", RELEASE, "src"], capture_output=True, check=True)
+    with (
+        tempfile.TemporaryDirectory() as name,
+        tarfile.open(fileobj=BytesIO(archive.stdout)) as tar,
+    ):
+        tar.extractall(name, filter="data")
+        run = partial(command, path=Path(name, "src"))
+        run("demo", "--out", Path(name, "demo"))
+        yield run
 
 
 def shown(took: float) -> str:

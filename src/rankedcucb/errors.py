@@ -52,9 +52,12 @@ def amount(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").rstrip(".") if abs(value) >= 1 else f"{value:.3g}"
 
 
+def shortened(text: str) -> str:
+    return text if len(text) <= LONGEST else f"{text[:LONGEST]}…"
+
+
 def examples(names: Iterable[object], most: int = 5) -> str:
-    texts = map(str, islice(names, most + 1))
-    shown = [f'"{text}"' if len(text) <= LONGEST else f'"{text[:LONGEST]}…"' for text in texts]
+    shown = [f'"{shortened(str(name))}"' for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "")
 
 

@@ -14,6 +14,7 @@ from rankedcucb.files.dates import date_of
 from rankedcucb.files.dialect import Dialect
 from rankedcucb.files.formats import delimited, workbook
 from rankedcucb.files.log import LogColumns, read_efforts, read_log
+from rankedcucb.files.table import Table
 from rankedcucb.files.zones import read_zone
 
 IDS = ["007", "7", "NA", "Rivière"]
@@ -207,3 +208,27 @@ def test_written_ids_stay_text_and_read_back(tmp_path, name):
         assert [cell for cell in cells if cell[0] in "=+-@"] == ["-5"]
     else:
         assert b"<f" not in zipfile.ZipFile(path).read("xl/worksheets/sheet1.xml")
+
+
+def test_the_quick_reader_and_the_careful_one_agree(tmp_path, monkeypatch):
+    rng, path = np.random.default_rng(0), tmp_path / "t.csv"
+    usual, odd = (
+        ["a", "7", "", " b ", '"c"', ' " d"', "虎", '""'],
+        ['"e,f"', '"g\nh"', 'i"j', '"k""l"'],
+    )
+
+    def read():
+        table = Table.read(path, ["x", "y", "z"], Dialect())
+        columns = table.load(table.names, checksum=True).values()
+        return [(list(c.cells), c.rows.tolist()) for c in columns], table.checksum
+
+    for _ in range(60):
+        choices = usual * 9 + odd * int(rng.integers(2))
+        widths = rng.choice([3, 0, 2], 30, p=[0.92, 0.06, 0.02])
+        lines = ["A title", "x,y,z", *(",".join(rng.choice(choices, w)) for w in widths), "1,2,3"]
+        path.write_bytes(rng.choice(["\n", "\r\n", "\r"]).join(lines).encode())
+        with monkeypatch.context() as patch:
+            patch.setattr(delimited, "BLOCK", 40)
+            quick = read()
+            patch.setattr(delimited, "_columns", lambda *_: None)
+            assert quick == read()

@@ -56,7 +56,7 @@ def test_the_field_leaves_each_location_out_as_a_gaussian_regression_does():
         field.update(-((grid - seen[:, None]) ** 2).astype(np.float32) / (2 * 0.2))
     columns = basis.columns.astype(float)
     precision = np.linalg.inv(
-        (columns * field.scales[basis.block]) @ columns.T + (field.own + 0.2) * np.eye(30)
+        (columns * field.layers[0].scales[basis.block]) @ columns.T + (field.own + 0.2) * np.eye(30)
     )
     mean, variance = field.priors()
     assert mean == pytest.approx(seen - precision @ seen / precision.diagonal(), abs=2e-3)

@@ -210,7 +210,7 @@ def test_set_adds_and_renews_a_layer(park, tmp_path):
         values = [[[value, 1.0]]]
         path = raster(tmp_path / "r.tif", values, Affine(0.01, 0, 30, 0, -1, 0.5), 4326)
         park.set(layer={"pig": path}, rank="tiger,pig")
-        assert park.state().park.locations.column("pig", "").cells.astype(float) == about(
+        assert park.state().park.locations.column("pig", "").cells.floats() == about(
             [1, 1, value, value]
         )
 

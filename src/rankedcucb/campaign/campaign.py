@@ -289,15 +289,14 @@ class Campaign:
         span = range(periods[0], periods[-1] + 1) if periods else range(0)
         return LearnedScenario.of(self.path.name, problem, [*map(state.visits.in_period, span)])
 
-    def backtest(self, periods: int = 24) -> "Backtest":
-        """Forecast each of the last so many periods from those before it."""
-        from ..lab.backtest import backtest_of
+    def backtest(self, periods: int = 24, sample: int | None = None) -> "Backtest":
+        """Forecast each of the last so many periods from those before it.
 
-        state = self.fits().state
-        visits = state.visits
-        searched = visits.periods[visits.by_period(visits.effort) > 0].tolist()
-        history = ((period, *visits.in_period(period)) for period in searched)
-        return backtest_of(state.problem, history, len(searched), periods)
+        With `sample`, only so many of the visited locations take part, drawn at random.
+        """
+        from .planning.backtest import backtest
+
+        return backtest(self.fits().state, periods, sample)
 
     @contextmanager
     def _reading(self) -> Iterator[Store]:

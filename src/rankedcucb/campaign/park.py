@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, examples
-from ..files.column import distinct, plain
+from ..files.column import plain
 from ..files.header import key
 from ..files.ids import clean_id, match_ids
 from ..files.locations import Locations, on_a_plane
@@ -182,8 +182,8 @@ class Park:
         if settings.sector is None:
             return None
         column = self.locations.column(settings.sector, "sector")
-        column.refuse(column.cells == "", "is empty. Enter the location's sector.")
-        texts, codes = distinct(column.cells)
+        column.refuse(column.cells.blank, "is empty. Enter the location's sector.")
+        texts, codes = column.cells.distinct()
         spelling = {
             plain(texts[k]): clean_id(texts[k])
             for k in np.argsort(np.bincount(codes), kind="stable")

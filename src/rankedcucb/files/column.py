@@ -1,22 +1,19 @@
 """A column of text cells that knows where in its file each came from."""
 
 import unicodedata
-from collections import defaultdict
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 
-from ..errors import InputError
-
-TEXT = np.dtypes.StringDType()
+from ..errors import InputError, shortened
+from .cells import Cells
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     file: str
     name: str
-    cells: np.ndarray
+    cells: Cells
     rows: np.ndarray
     """Row numbers from the top of the file."""
     decimal: str = ""
@@ -38,7 +35,7 @@ class Column:
     def error(self, at: int, problem: str, option: str | None = None) -> InputError:
         """A refusal that names cell number `at`. `problem` follows the cell's value."""
         value = self.cells[at]
-        shown = f'"{value[:60]}{"..." * (len(value) > 60)}"' if value else "the cell"
+        shown = f'"{shortened(value)}"' if value else "the cell"
         place = f'{self.file}, row {self.rows[at]}, column "{self.name}"'
         return InputError(f"{place}: {shown} {problem}", option)
 
@@ -52,7 +49,7 @@ class Column:
         """For amounts that are added up."""
         if self.copied:
             self.refuse(
-                np.isin(self.rows, list(self.copied)) & (self.cells != "0"),
+                np.isin(self.rows, list(self.copied)) & [text != "0" for text in self.cells],
                 "is merged with the cell above, so it may be for each row or for them all. Unmerge "
                 "it, and give each row its own amount.",
             )
@@ -60,20 +57,6 @@ class Column:
     def refuse_past_spare(self, unreadable: np.ndarray, problem: str) -> None:
         if unreadable.sum() > self.spare:
             self.refuse(unreadable, problem)
-
-
-def distinct(cells: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """The different texts in order of first sight, and each cell's position among them."""
-    seen: dict[str, int] = defaultdict(count().__next__)
-    # Sorted files repeat a text for many rows on end, and each run needs only one look.
-    (starts,) = np.r_[True, cells[1:] != cells[:-1]][: len(cells)].nonzero()
-    runs = np.diff(starts, append=len(cells)) if len(starts) < len(cells) // 4 else None
-    cells = cells if runs is None else cells[starts]
-    codes = np.empty(len(cells), np.int32)
-    for start in range(0, len(cells), 65_536):
-        part = cells[start : start + 65_536].tolist()
-        codes[start : start + len(part)] = np.fromiter(map(seen.__getitem__, part), np.int32)
-    return list(seen), codes if runs is None else codes.repeat(runs)
 
 
 def plain(text: str) -> str:

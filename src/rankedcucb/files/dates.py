@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from .column import Column, distinct, plain
+from .column import Column, plain
 
 EPOCH = date(1970, 1, 1)
 DAY = 86_400
@@ -69,7 +69,7 @@ def read_span(text: str, option: str) -> Span:
 
 def read_moments(column: Column, order: str | None = None) -> Moments:
     """Dates, with or without times. Day-first or month-first is decided once for the column."""
-    column.refuse(column.cells == "", "is empty. Enter the date.")
+    column.refuse(column.cells.blank, "is empty. Enter the date.")
     heads, head, clock, offset = _split(column)
     spans = np.array(_spans(column, heads, head, order), np.int32)
     # Counts of days or of seconds carry their own time.
@@ -89,45 +89,30 @@ def read_clock(column: Column) -> tuple[np.ndarray, np.ndarray]:
 def _split(column: Column) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
     """The different date parts and each cell's; and each cell's clock and offset.
 
-    A million timestamps differ, but their three pieces repeat, and each piece is read only once.
+    A million timestamps differ, but what is before and after their first colon repeats, and each
+    piece is read only once.
     """
-    pieces: list[dict[str, int]] = [{}, {}, {}]
-    codes = np.empty((3, len(column)), np.int32)
-    for start in range(0, len(column), 500_000):
-        cells = column.cells[start : start + 500_000]
-        before, colon, after = np.strings.partition(cells, np.array(":", cells.dtype))
-        (starts, which), (ends, end) = distinct(before), distinct(after)
-        timed = colon != ""
-        parts = (
-            (starts, which),
-            (["", *(f":{text[:2]}" for text in ends)], (end + 1) * timed),
-            ([text[2:] for text in ends], end),
-        )
-        for seen, row, (texts, local) in zip(pieces, codes, parts, strict=True):
-            known = np.array([seen.setdefault(text, len(seen)) for text in texts], np.int32)
-            row[start : start + len(cells)] = known[local]
-
-    timed = np.array([bool(text) for text in pieces[1]])[codes[1]]
-    has_hour = np.bincount(codes[0], timed) > 0
-    heads, hour = [], np.full(len(pieces[0]), np.nan)
-    for k, text in enumerate(map(plain, pieces[0])):
+    before, timed, after = column.cells.cut_at(":")
+    (starts, start), (ends, end) = before.distinct(), after.distinct()
+    heads, hours = [], np.full(len(starts), np.nan)
+    has_hour = np.bincount(start[timed], minlength=len(starts)) > 0
+    for k, text in enumerate(map(plain, starts)):
         if has_hour[k] and (match := re.fullmatch(r"(?:(.*?)(?:(?<=\d)t|[ ,_]+))?(\d\d?)", text)):
-            text, hour[k] = match[1] or "", int(match[2])
+            text, hours[k] = match[1] or "", int(match[2])
         heads.append(text)
-    minutes = np.array(
-        [int(t[1:]) if t[1:].isdecimal() and int(t[1:]) < 60 else np.nan for t in pieces[1]]
-    )
-    seconds, half, offset = np.array([_tail(plain(text)) for text in pieces[2]]).T
-    clock, twelve = hour[codes[0]], half.astype(np.float32)[codes[2]]
-    clock = np.where(np.isnan(twelve), clock, clock % 12 + twelve)
-    clock[clock > 24] = np.nan
-    clock *= 3600
-    clock += minutes[codes[1]] * 60
-    clock += seconds[codes[2]]
+
+    tails = {text: _tail(plain(text)) for text in {text[2:] for text in ends}}
+    seconds, half, ahead = np.reshape([tails[text[2:]] for text in ends], (-1, 3)).T
+    seconds += [60 * int(t[:2]) if t[:2].isdecimal() and int(t[:2]) < 60 else np.nan for t in ends]
+    hour, twelve = hours[start[timed]], half[end]
+    hour = np.where(np.isnan(twelve), hour, hour % 12 + twelve)
+    hour[hour > 24] = np.nan
+    clock, offset = np.full(len(column), np.nan), np.full(len(column), np.nan, np.float32)
+    clock[timed], offset[timed] = 3600 * hour + seconds[end], ahead[end]
     column.refuse_past_spare(
         timed & np.isnan(clock), "has a time that cannot be read. Write it as 14:05."
     )
-    return heads, codes[0].copy(), clock, offset.astype(np.float32)[codes[2]]
+    return heads, start, clock, offset
 
 
 def _tail(text: str) -> tuple[float, float, float]:

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import filterfalse, islice
 
 from ..errors import InputError
 
@@ -21,10 +21,15 @@ def likeliest(lines: Iterable[bytes]) -> str | None:
     digits and English words would outvote a few accents."""
     import chardet
 
-    telling = islice((line for line in lines if not line.isascii() or 0 in line), SAMPLE)
+    telling = islice(filterfalse(is_plain, lines), SAMPLE)
     cells = dict.fromkeys(re.split(rb"[,;\t\n]", b"\n".join(telling)))
-    sample = b" ".join(cell for cell in cells if not cell.isascii() or 0 in cell)
+    sample = b" ".join(cell for cell in cells if not is_plain(cell))
     return chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)["encoding"]
+
+
+def is_plain(data: bytes) -> bool:
+    """It says nothing of its encoding."""
+    return data.isascii() and 0 not in data
 
 
 def read_encoding(name: str, value: object) -> str:

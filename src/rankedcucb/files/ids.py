@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .column import Column, distinct, plain
+from .column import Column, plain
 
 ID_NAMES = (
     "location", "id", "location id", "cell", "cell id", "site", "site id", "area id", "patrol area",
@@ -44,8 +44,8 @@ def match_ids(texts: Sequence[str], ids: Sequence[str]) -> np.ndarray:
 
 
 def read_ids(column: Column, ids: Sequence[str]) -> np.ndarray:
-    column.refuse(column.cells == "", "is empty. Enter the location's id.")
-    texts, codes = distinct(column.cells)
+    column.refuse(column.cells.blank, "is empty. Enter the location's id.")
+    texts, codes = column.cells.distinct()
     return match_ids(texts, ids)[codes]
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError, examples
-from .column import TEXT, Column, distinct, plain
+from .cells import Cells
+from .column import Column, plain
 from .dialect import Dialect
 from .header import Header, bare_key, key
 from .ids import ID_NAMES, clean_id
@@ -47,16 +48,16 @@ class Locations:
             raise InputError(
                 f"{table.file} has {len(source):,} rows. The limit is {MAX_LOCATIONS:,}."
             )
-        ids = np.array([clean_id(text) for text in source.cells.tolist()], TEXT)
-        source.refuse(ids == "", "is empty. Give each location an id.")
-        _, codes = distinct(ids)
+        ids = [clean_id(text) for text in source.cells]
+        source.refuse(Cells.of(ids).blank, "is empty. Give each location an id.")
+        _, codes = Cells.of(ids).distinct()
         if (again := codes != np.arange(len(codes))).any():
             k = int(again.argmax())
             raise source.error(
                 k, f"is also in row {source.rows[codes[k]]}. Give each location one row."
             )
-        order = np.argsort(ids, kind="stable")
-        cells = {name: json.dumps(column.cells[order].tolist()) for name, column in columns.items()}
+        order = np.array(sorted(range(len(ids)), key=ids.__getitem__))
+        cells = {name: json.dumps(list(column.cells[order])) for name, column in columns.items()}
         for name in set(table.names) - cells.keys():
             table.notes.append(
                 f'{table.file}: the columns called "{name}" are left out, as there are several.'
@@ -65,7 +66,7 @@ class Locations:
         return cls(
             table.file,
             id_name,
-            ids[order].tolist(),
+            sorted(ids),
             source.rows[order].tolist(),
             source.decimal,
             cells,
@@ -88,7 +89,7 @@ class Locations:
 
     def column(self, name: str, option: str) -> Column:
         name = self.header.find(name, option)
-        cells = np.array(json.loads(self.cells[name]), TEXT)
+        cells = Cells.of(json.loads(self.cells[name]))
         if name in self.others:
             return Column("The locations", name, cells, np.array(self.ids), self.others[name])
         return Column(self.file, name, cells, np.array(self.rows), self.decimal)

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError, examples, plural
-from .column import Column, distinct, plain
+from .cells import Cells
+from .column import Column, plain
 from .dates import read_moments, read_span
 from .dialect import Dialect
 from .facts import ANY_KIND, log_rows
@@ -71,7 +72,7 @@ def read_log(
     if len({location, effort, *finds.values()}) < 2 + len(finds):
         raise InputError("Location, effort and finds must be different columns.", "finds")
 
-    columns = table.load([location, effort, *finds.values(), *when])
+    columns = table.load([location, effort, *finds.values(), *when], checksum=True)
     where = read_ids(columns[location], ids)
     table.notes += table.encoding_note(columns[location].cells)
     if (where < 0).any():
@@ -164,7 +165,7 @@ def _date_columns(table: Table, given: LogColumns) -> list[str]:
 
 def _left_out(table: Table, locations: Column, unknown: np.ndarray, allowed: bool) -> str:
     """A note of the rows at unknown locations, if they may be left out."""
-    names = distinct(locations.cells[unknown])[0]
+    names = locations.cells[unknown].distinct()[0]
     summary = f"{plural(unknown.sum(), 'row')} at {plural(len(names), 'unknown location')}"
     if allowed and not unknown.all():
         return f"Left out {summary}: {examples(names)}."
@@ -191,11 +192,16 @@ def _date_parts(table: Table, date: str | None) -> list[str]:
 
 def _joined(parts: list[Column]) -> Column:
     """Dates from their parts. A last part that has a year of its own stands alone."""
-    cells = parts[0].cells
-    for part in parts[1:]:
-        whole = np.strings.find(part.cells, parts[0].cells) >= 0
-        cells = np.where(whole, part.cells, cells + "-" + part.cells)
-    return replace(parts[-1], cells=cells)
+    if len(parts) == 1:
+        return parts[0]
+    texts, codes = Cells.side_by_side([part.cells for part in parts], "\n").distinct()
+    dates = []
+    for year, *others in (text.split("\n") for text in texts):
+        date = year
+        for part in others:
+            date = part if year in part else f"{date}-{part}"
+        dates.append(date)
+    return replace(parts[-1], cells=Cells.of(dates)[codes])
 
 
 def _location_column(table: Table, name: str | None, id_name: str) -> str:

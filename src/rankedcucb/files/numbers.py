@@ -6,24 +6,11 @@ from contextlib import suppress
 import numpy as np
 
 from ..errors import InputError
-from .column import Column, distinct, plain
+from .column import Column, plain
 
 YES = {
-    "yes",
-    "y",
-    "true",
-    "t",
-    "x",
-    "oui",
-    "si",
-    "sí",
-    "sim",
-    "ja",
-    "ya",
-    "vrai",
-    "wahr",
-    "present",
-}
+    "yes", "y", "true", "t", "x", "oui", "si", "sí", "sim", "ja", "ya", "vrai", "wahr", "present",
+}  # fmt: skip
 NO = {"no", "n", "false", "f", "non", "não", "nein", "tidak", "faux", "falsch", "absent"}
 MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "--", "—", "?", "#n/a"}
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -49,20 +36,17 @@ def read_numbers(
     column: Column, fix: str, signed: bool = False, blank: bool = False, yes_no: bool = False
 ) -> np.ndarray:
     """The column's numbers. `fix` says what to enter; empty cells are NaN where `blank` allows."""
-    values = None
-    if column.decimal in ("", ".", "point"):
-        with suppress(ValueError):
-            values = column.cells.astype(float)
-    if values is None or not np.isfinite(values).all():
-        texts, codes = distinct(column.cells)
+    values = column.cells.floats() if column.decimal in ("", ".", "point") else None
+    if values is None:
+        texts, codes = column.cells.distinct()
         texts = _without_unit([plain(text).replace("−", "-") for text in texts])
         mark = _decimal_mark(column, texts, codes)
         values = np.array([_value(text, mark, yes_no) for text in texts])[codes]
         column.refuse_past_spare(np.isinf(values), f"is not a number. {fix}")
         values[np.isinf(values)] = np.nan
-        if not blank:
-            column.refuse(np.isnan(values) & (column.cells == ""), f"is empty. {fix}")
-            column.refuse(np.isnan(values), f"is not a number. {fix}")
+    if not blank:
+        column.refuse(column.cells.blank, f"is empty. {fix}")
+        column.refuse(np.isnan(values), f"is not a number. {fix}")
     if not signed:
         column.refuse(values < 0, f"is negative. {fix}")
     column.refuse_past_spare(np.abs(values) > 1e15, f"is too large to be real. {fix}")

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import InputError
+from .cells import Cells
 
 MAX_BYTES = 2_000_000_000  # of a file, or of what an archive unpacks to
 
@@ -24,6 +25,9 @@ class Sheet:
     encoding: str = "utf-8"
     merged: Sequence[tuple[int, int, int]] = ()
     """Cells that are merged downwards: the column, the first row and the last, counted from 0."""
+    blocks: Callable[[int, int], Iterable[list[Cells] | None]] = lambda skipped, width: [None]
+    """A quicker way to the rows after so many lines, as columns. It gives None where a row is
+    not one line of `width` cells, and `rows` must then give the rest."""
 
     @cached_property
     def head(self) -> list[list[str]]:

@@ -1,16 +1,16 @@
 """The one table reader: it finds the header, and loads columns as text."""
 
 import re
-import zlib
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError, examples
-from .column import TEXT, Column, plain
+from .cells import Cells
+from .column import Column, plain
 from .dialect import Dialect
 from .formats import TEXT as DELIMITED
 from .formats import format_of
@@ -18,6 +18,7 @@ from .header import Header, bare_key, key
 from .numbers import decimal_hint
 from .sheets import Sheet, check_size
 
+ROWS = 4_096  # that are taken at a time, row by row
 _TOTAL = re.compile(r"(grand ?)?(totals?|sum|totaal|totale|summe|gesamt|jumlah|合计|总计)")
 _MARKUP = re.compile(r"\ufeff?\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
 _UNIT = re.compile(
@@ -30,6 +31,29 @@ class NoRows(InputError):
     """A table is only a header; or a GPX file has none of the points that are wanted."""
 
 
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some rows of a table, with their numbers."""
+
+    columns: list[Cells]
+    rows: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def row(self, k: int) -> list[str]:
+        return [column[k] for column in self.columns]
+
+    def filled(self) -> "Block":
+        """With no space around its cells, and no empty row."""
+        columns, empty = [column.stripped() for column in self.columns], np.ones(len(self), bool)
+        for column in columns:
+            empty &= column.blank
+            if not empty.any():
+                return Block(columns, self.rows)
+        return Block([column[~empty] for column in columns], self.rows[~empty])
+
+
 class Table(Header):
     """A header, and the rows under it."""
 
@@ -40,7 +64,8 @@ class Table(Header):
         self.notes: list[str] = []
         """What was passed over, for the user to know."""
         self.checksum = 0
-        """After `load`: of the text of all cells, so the same however the file was saved."""
+        """If `load` was asked for it: of the text of all cells, so the same however the file was
+        saved."""
 
     @classmethod
     def read(cls, path: Path, expect: Iterable[str | None], dialect: Dialect) -> "Table":
@@ -86,68 +111,66 @@ class Table(Header):
             for row in rows[:count]
         ]
 
-    def load(self, names: Iterable[str | None]) -> dict[str, Column]:
-        """Read these columns, and no others, in one pass. Empty and total rows are passed over."""
+    def load(self, names: Iterable[str | None], checksum: bool = False) -> dict[str, Column]:
+        """Read these columns, in one pass. Empty and total rows are passed over."""
         where = {name: self._header.index(name) for name in names if name is not None}
-        parts: dict[str, list[np.ndarray]] = {name: [] for name in where}
-        waiting: dict[str, list[str]] = {name: [] for name in where}
-        source, numbers, width = self.sheet.rows(), [], len(self._header)
-        line = 1 + sum(map(self._lines, islice(source, self._top + 1)))
-        first: list[str] = []
-        last: list[str] = []
-        self.checksum = 0
-        while chunk := list(islice(source, 512)):
-            joined = list(map("".join, chunk))
-            rows = np.arange(line, line + len(chunk) + 1, dtype=np.int32)
-            text = "".join(joined)
-            self.checksum = zlib.crc32(text.encode(errors="replace"), self.checksum)
-            if "\n" in text:
-                rows[1:] = line + np.cumsum(list(map(self._lines, chunk)))
-            line, rows = int(rows[-1]), rows[:-1]
-            if set(map(len, chunk)) != {width} or not all(map(str.strip, joined)):
-                filled = [k for k, cells in enumerate(joined) if cells.strip()]
-                chunk, rows = [self._fitted(chunk[k], rows[k]) for k in filled], rows[filled]
-            if chunk:
-                first, last = first or chunk[0], chunk[-1]
-                numbers.append(rows)
-                across = list(zip(*chunk, strict=True))
-                for name, at in where.items():
-                    waiting[name] += map(str.strip, across[at])
-                    if len(numbers) % 32 == 0:  # Python's strings take four times the room.
-                        parts[name].append(np.array(waiting[name], TEXT))
-                        waiting[name].clear()
+        parts: dict[str, list[Cells]] = {name: [] for name in where}
+        numbers, ends = [], []
+        for block in filter(len, map(Block.filled, self._blocks())):
+            if checksum:
+                self.checksum = Cells.side_by_side(block.columns).checksum(self.checksum)
+            numbers.append(block.rows)
+            ends += [block.row(0), block.row(-1)]
+            for name, at in where.items():
+                parts[name].append(block.columns[at])
         if not numbers:
             raise NoRows(f"{self.file} has a header, but no rows under it.")
 
-        for name in where:
-            parts[name].append(np.array(waiting[name], TEXT))
         rows = np.concatenate(numbers)
-        typed_by_hand = len(rows) > 1 and bool(self.sheet.separator or self.sheet.name)
-        units = typed_by_hand and all(
-            _UNIT.fullmatch(plain(cell)) for cell in first if cell.strip()
-        )
-        label = next(cell for cell in last if cell.strip())
-        total = typed_by_hand and bool(_TOTAL.fullmatch(key(label)))
-        if total:
-            self.notes.append(
-                f'{self.file}, row {rows[-1]}: "{label}" is taken for a row of totals.'
-            )
-        kept = slice(int(units), len(rows) - total)
+        kept = self._of_data(ends[0], ends[-1], rows)
         hint = self.dialect.decimal or decimal_hint(
             self.sheet.head[self._top + 1 :], self.sheet.separator
         )
-        columns = {
-            name: Column(
-                self.file,
-                name,
-                np.concatenate(parts.pop(name))[kept],
-                rows[kept],
-                hint,
-                first[at] if units else "",
+        columns = {}
+        for name, at in where.items():
+            cells, unit = Cells.stacked(parts[name])[kept], ends[0][at] if kept.start else ""
+            columns[name] = self._unmerged(
+                Column(self.file, name, cells, rows[kept], hint, unit), at
             )
-            for name, at in where.items()
-        }
-        return {name: self._unmerged(columns[name], at) for name, at in where.items()}
+        return columns
+
+    def _blocks(self) -> Iterator[Block]:
+        """All that is under the header: the quick way for as long as it lasts, then row by row."""
+        done = self._top + 1
+        line = 1 + sum(map(self._lines, self.sheet.head[:done]))
+        for columns in self.sheet.blocks(line - 1, len(self._header)):
+            if columns is None:
+                break
+            count = len(columns[0])
+            yield Block(columns, np.arange(line, line + count, dtype=np.int32))
+            line, done = line + count, done + count
+        else:
+            return
+        source = islice(self.sheet.rows(), done, None)
+        while chunk := list(islice(source, ROWS)):
+            lines = np.cumsum([line, *map(self._lines, chunk)], dtype=np.int32)
+            across = zip(*map(self._fitted, chunk, lines), strict=True)
+            yield Block([Cells.of(texts) for texts in across], lines[:-1])
+            line = int(lines[-1])
+
+    def _of_data(self, first: list[str], last: list[str], rows: np.ndarray) -> slice:
+        """The rows, without one of units at the top or one of totals at the foot."""
+        if len(rows) < 2 or not (self.sheet.separator or self.sheet.name):
+            return slice(0, len(rows))
+        start, end = 0, len(rows)
+        if all(_UNIT.fullmatch(plain(cell)) for cell in first if cell):
+            start = 1
+        if _TOTAL.fullmatch(key(label := next(filter(None, last)))):
+            end -= 1
+            self.notes.append(
+                f'{self.file}, row {rows[-1]}: "{label}" is taken for a row of totals.'
+            )
+        return slice(start, end)
 
     def encoding_note(self, texts: Iterable[str]) -> list[str]:
         """How a legacy encoding has read a word of the header or of `texts`, which name nobody."""
@@ -164,18 +187,22 @@ class Table(Header):
     def _unmerged(self, column: Column, at: int) -> Column:
         """A merged cell's text, in each of its rows."""
         merged = [(a, b) for left, a, b in self.sheet.merged if left == at and a > self._top]
+        if not merged:
+            return column
+        source = np.arange(len(column))
         for first, last in merged:
             start, end = np.searchsorted(column.rows, [first + 1, last + 2])
             if start < end and column.rows[start] == first + 1:
-                column.cells[start:end] = column.cells[start]
+                source[start:end] = start
         copied = [row + 1 for first, last in merged for row in range(first + 1, last + 1)]
-        return replace(column, copied=frozenset(copied))
+        return replace(column, cells=column.cells[source], copied=frozenset(copied))
 
     def _lines(self, row: list[str]) -> int:
-        return 1 + (sum(cell.count("\n") for cell in row) if self.sheet.separator else 0)
+        return 1 + "".join(row).count("\n") if self.sheet.separator else 1
 
     def _fitted(self, row: list[str], number: int) -> list[str]:
-        width = len(self._header)
+        if len(row) == (width := len(self._header)):
+            return row
         if "".join(row[width:]).strip():
             raise InputError(
                 f"{self.file}, row {number} has {len(row)} cells, and the header has {width}. "

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError
-from .column import TEXT, Column, plain
+from .cells import Cells
+from .column import Column, plain
 from .numbers import read_numbers
 
 UNITS = {
@@ -37,7 +38,7 @@ def same_unit(one: str, other: str) -> bool:
 def read_effort(column: Column, unit: str | None) -> tuple[np.ndarray, str | None]:
     """Effort in the campaign's `unit`, and the unit that the file names. Hours may be 2:30."""
     column.refuse_merged()
-    places = (*column.cells[:100].tolist(), column.unit, column.name)
+    places = (*column.cells[:100], column.unit, column.name)
     stated = next(filter(None, map(unit_named, places)), None)
     if stated is None and any(map(_CLOCK.fullmatch, places)):
         stated = "hours"
@@ -48,7 +49,8 @@ def read_effort(column: Column, unit: str | None) -> tuple[np.ndarray, str | Non
             "effort",
         )
     if (stated or unit_named(unit or "")) == "hours":
-        column = replace(column, cells=np.array(list(map(_hours, column.cells.tolist())), TEXT))
+        texts, codes = column.cells.distinct()
+        column = replace(column, cells=Cells.of([_hours(text) for text in texts])[codes])
     return read_numbers(column, "Enter the effort as a number, or 0 if nobody went."), stated
 
 

@@ -1,12 +1,17 @@
 """Columns to regress log rates on: features, bends in them, and bumps on the map."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
-MAX_BUMPS = 512
+MAX_BUMPS = 256  # across the whole park. One that needs more is cut into tiles.
+TILE = 640  # locations, at most
+OVER_TILES = 56  # bumps across a park of tiles
 PER_BUMP = 5  # locations for each of the finest bumps on the map
 COARSER = 3  # Each further block of bumps has so many times fewer.
 MAX_MIXES, PER_MIX = 40, 8  # The same, for bumps in the space of features.
@@ -15,6 +20,15 @@ STRAIGHT = 0.73  # of a normal score in tanh(2 × score). Taking it out leaves o
 # The variance that each sort of block is thought to add to log rates, before any evidence.
 CONSTANT, FEATURES, BENDS, MIXES, NEIGHBOURS = 4.0, 0.3, 0.03, 0.03, 0.1
 BROAD = 64  # columns at most in a block that `broad` keeps
+TILE_GUESS = np.full(5, NEIGHBOURS)  # Tiles have blocks 1 to 4, and no constant.
+
+
+class Design(NamedTuple):
+    """Columns for some of the locations."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    block: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,32 +41,27 @@ class Basis:
     """(columns,): the block of each."""
     guess: np.ndarray
     """(blocks,): the variance that each is thought to add, before any evidence."""
+    tiles: tuple[Design, ...] = ()
+    """In a large park: the finer bumps."""
 
     @classmethod
     def of(cls, n: int, features: np.ndarray | None, coords: np.ndarray | None) -> "Basis":
-        blocks: list[tuple[np.ndarray, float]] = []
-        if features is not None and (scores := _normal_scores(features)).size:
-            bends = np.c_[np.abs(scores), np.tanh(2 * scores) - STRAIGHT * scores]
-            blocks += [(scores, FEATURES), (bends, BENDS)]
-            if scores.shape[1] > 1:
-                blocks.append(
-                    (_bumps(scores, _spread_out(scores, min(MAX_MIXES, n // PER_MIX + 1))), MIXES)
-                )
-        if coords is not None:
-            centres = _spread_out(
-                coords - coords.mean(axis=0), int(np.clip(n // PER_BUMP, 8, MAX_BUMPS))
-            )
-            while len(centres) >= 4:
-                blocks.append((_bumps(coords - coords.mean(axis=0), centres), NEIGHBOURS))
-                centres = centres[: len(centres) // COARSER]
-        columns, guesses = [np.ones((n, 1))], [CONSTANT]
-        for block, guess in blocks:
-            block = block - block.mean(axis=0)
-            if (size := np.sqrt((block**2).sum() / n)) > 1e-6:
-                columns.append(block / size)
+        tiled = coords is not None and n // PER_BUMP > MAX_BUMPS
+        count = OVER_TILES if tiled else max(n // PER_BUMP, 8)
+        columns, guesses = [np.ones((n, 1), np.float32)], [CONSTANT]
+        for block, guess in chain(_of_features(features), _of_map(coords, count)):
+            block -= block.mean(axis=0)
+            if _size(block) > 1e-6:
+                columns.append(_scaled(block))
                 guesses.append(guess)
-        index = np.repeat(np.arange(len(columns)), [part.shape[1] for part in columns])
-        return cls(np.concatenate(columns, axis=1, dtype=np.float32), index, np.array(guesses))
+        tiles = []
+        if coords is not None and tiled:
+            tiles = [_tile(rows, coords[rows], n / count) for rows in _cut(np.arange(n), coords)]
+        return cls(*_joined(columns), np.array(guesses), tuple(tiles))
+
+    @property
+    def design(self) -> Design:
+        return Design(np.arange(len(self.columns)), self.columns, self.block)
 
     @cached_property
     def broad(self) -> "Basis":
@@ -62,6 +71,61 @@ class Basis:
         columns = kept[self.block]
         block = (kept.cumsum() - 1)[self.block[columns]]
         return Basis(self.columns[:, columns].astype(float), block, self.guess[kept])
+
+
+def _of_features(features: np.ndarray | None) -> Iterator[tuple[np.ndarray, float]]:
+    if features is None or not (scores := _normal_scores(features)).size:
+        return
+    yield scores.copy(), FEATURES
+    yield np.c_[np.abs(scores), np.tanh(2 * scores) - STRAIGHT * scores], BENDS
+    if scores.shape[1] > 1:
+        count = min(MAX_MIXES, len(scores) // PER_MIX + 1)
+        yield _bumps(scores, _spread_out(scores, count)), MIXES
+
+
+def _of_map(coords: np.ndarray | None, count: int) -> Iterator[tuple[np.ndarray, float]]:
+    """Blocks of bumps, from the finest, which has up to `count`."""
+    if coords is None:
+        return
+    coords = coords - coords.mean(axis=0)
+    centres = _spread_out(coords, count)
+    while len(centres) >= 4:
+        yield _bumps(coords, centres), NEIGHBOURS
+        centres = centres[: len(centres) // COARSER]
+
+
+def _cut(rows: np.ndarray, coords: np.ndarray) -> list[np.ndarray]:
+    """Into tiles of about equal size, by cutting across the longer side again and again."""
+    if (count := -(-len(rows) // TILE)) == 1:
+        return [rows]
+    along = coords[rows, np.ptp(coords[rows], axis=0).argmax()]
+    halves = np.split(rows[np.argsort(along, kind="stable")], [len(rows) * (count // 2) // count])
+    return [tile for half in halves for tile in _cut(half, coords)]
+
+
+def _tile(rows: np.ndarray, coords: np.ndarray, coarsest: float) -> Design:
+    """Its bumps each stand for fewer than `coarsest` locations. The park has the wider ones."""
+    blocks = [np.empty((len(rows), 0), np.float32)]
+    for bumps, _ in _of_map(coords, len(rows) // PER_BUMP):
+        if len(blocks) == 1 or len(rows) / bumps.shape[1] < coarsest:
+            blocks.append(_scaled(bumps))
+    if len(blocks) == 1:  # They are nearly all at one spot.
+        blocks.append(np.full((len(rows), 1), 1, np.float32))
+    return Design(rows, *_joined(blocks))
+
+
+def _size(block: np.ndarray) -> float:
+    return float(np.sqrt(np.einsum("ij,ij->", block, block) / len(block)))
+
+
+def _scaled(block: np.ndarray) -> np.ndarray:
+    return np.divide(block, _size(block), out=np.empty(block.shape, np.float32))
+
+
+def _joined(blocks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Their columns side by side, and the block of each."""
+    widths = [block.shape[1] for block in blocks]
+    return np.concatenate(blocks, axis=1), np.repeat(np.arange(len(blocks)), widths)
 
 
 def _normal_scores(features: np.ndarray) -> np.ndarray:
@@ -94,7 +158,12 @@ def _bumps(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
         return np.zeros((len(points), 1))
 
     def squares(of: np.ndarray) -> np.ndarray:
-        return (of**2).sum(axis=1)[:, None] - 2 * of @ centres.T + (centres**2).sum(axis=1)
+        table = -2 * of @ centres.T
+        table += (of**2).sum(axis=1)[:, None]
+        table += (centres**2).sum(axis=1)
+        return table
 
     width = np.median(np.partition(squares(centres), 1, axis=1)[:, 1])
-    return np.exp(np.maximum(squares(points) / (-WIDTH * width), -12))
+    bumps = squares(points)  # In place from here, as it may take hundreds of megabytes.
+    bumps /= -WIDTH * width
+    return np.exp(np.maximum(bumps, -12, out=bumps), out=bumps)

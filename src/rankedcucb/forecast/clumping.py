@@ -1,6 +1,7 @@
 """How much counts scatter beyond a Poisson's."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -11,16 +12,27 @@ from .tally import Tally
 
 CLUMPINGS = np.geomspace(0.002, 40, 17)
 GUESS, DOUBT = -1.0, 4.0  # the mean and the variance of its logarithm, before any evidence
+ENOUGH = 100_000  # hauls. With more, only some of the locations are looked at.
+
+
+class Hauls(NamedTuple):
+    """The visits that found anything."""
+
+    where: np.ndarray
+    finds: np.ndarray
+    exposure: np.ndarray
 
 
 def learn_clumping(
-    family: Family, tally: Tally, shape: np.ndarray, log_prior: np.ndarray, visits: np.ndarray
+    family: Family, tally: Tally, shape: np.ndarray, log_prior: np.ndarray, hauls: Hauls
 ) -> Counts:
     """The clumping that best explains all visits, with each location at its likeliest `shape`.
 
-    `visits` has a row for the finds of each, and one for its exposure.
+    `hauls.where` are rows of the tally.
     """
-    finds, exposure = visits[:, visits[0] > 0]
+    every = len(hauls.finds) // ENOUGH + 1
+    tally, shape, log_prior = tally[::every], shape[::every], log_prior[::every]
+    finds, exposure = (part[hauls.where % every == 0] for part in (hauls.finds, hauls.exposure))
     pairs, times = np.unique(finds + 1j * np.log(exposure).round(1), return_counts=True)
     sizes = np.exp(pairs.imag) / CLUMPINGS[:, None]
     evidence = (gammaln(pairs.real + sizes) - gammaln(sizes)) @ times

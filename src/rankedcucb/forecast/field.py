@@ -1,10 +1,10 @@
 """What features and neighbours say of each location's log rate, by expectation propagation."""
 
 import numpy as np
-from scipy.linalg import blas, cholesky, lapack
 
-from .basis import Basis
+from .basis import TILE_GUESS, Basis
 from .family import normalised
+from .layer import Layer
 
 OWN_GUESS = 0.5  # the variance of a location's own part, before any evidence
 OWN_DOUBT = 1.2  # the variance of that guess's logarithm
@@ -12,27 +12,27 @@ SHARED_GUESS = 0.3  # the variance of the shared part, for the first sweep
 FINEST = 0.4  # of the squared spacing of the grid of rates, which cannot show a narrower prior
 DAMPING = 0.85  # of each step after the first, without which the sweeps may swing to and fro
 PATTERNS, POWER_STEPS = 16, 2
-STEADYING = 0.5  # imagined coefficients in each block, at about the guessed scale
 
 
 class Field:
-    """log rate = centre + columns × coefficients + the location's own part.
+    """log rate = centre + the park's layer + the tiles' layer, if any + the location's own part.
 
-    `mean` and `variance` are each location's prior given all the *other* locations' records, so
-    that its own record can be applied to them without counting twice.
+    Each location's prior is given all the *other* locations' records, so that its own record can
+    be applied to it without counting twice.
     """
 
     def __init__(self, basis: Basis, log_rates: np.ndarray, centre: float, seen: np.ndarray):
-        self._basis, self._seen, self._centre = basis, seen, centre
-        self._columns = basis.columns[seen]
+        self._centre, is_seen = centre, np.zeros(len(basis.columns), bool)
+        is_seen[seen] = True
+        self.layers = [Layer([basis.design], basis.guess, is_seen, SHARED_GUESS)]
+        if basis.tiles:
+            self.layers.append(Layer(basis.tiles, TILE_GUESS, is_seen, 0.0))
         self._offsets = (log_rates - centre).astype(np.float32)
         self._least = FINEST * (log_rates[1] - log_rates[0]) ** 2
-        self.scales, self.own = basis.guess.copy(), OWN_GUESS
+        self.own = OWN_GUESS
         # Each location's record stands in as a Gaussian: precision, and precision × mean.
         self._precision, self._pull = np.zeros((2, len(seen)))
         self._mean, self._shared = np.zeros(len(seen)), np.full(len(seen), SHARED_GUESS)
-        self._root = np.diag(np.sqrt(self.scales[basis.block]))
-        self._coefficients = np.zeros(len(basis.block), np.float32)
         self._damping = 1.0
 
     def log_prior(self) -> np.ndarray:
@@ -56,20 +56,13 @@ class Field:
         self._damping = DAMPING
 
         self._regress()
-        fitted = self._columns @ self._coefficients
-        self._mean, self._shared = self._leave_out(fitted, self._variance(self._columns))
-        moved = (self._mean - before) ** 2 / spread + np.log(
-            (self._shared + self.own) / spread
-        ) ** 2
-        return float(np.sqrt(moved.mean()))
+        shifted = (self._mean - before) ** 2 / spread
+        widened = np.log((self._shared + self.own) / spread) ** 2
+        return float(np.sqrt((shifted + widened).mean()))
 
     def priors(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of every location's log rate, seen or not."""
-        columns = self._basis.columns
-        mean, shared = (columns @ self._coefficients).astype(float), np.empty(len(columns))
-        unseen = np.setdiff1d(np.arange(len(columns)), self._seen, assume_unique=True)
-        shared[unseen] = self._variance(columns[unseen])
-        mean[self._seen], shared[self._seen] = self._mean, self._shared
+        mean, shared = np.sum([layer.everywhere() for layer in self.layers], axis=0)
         return self._centre + mean, shared + self.own
 
     def patterns(self) -> np.ndarray:
@@ -77,7 +70,8 @@ class Field:
 
         The product of two rows is about their covariance. It is found by power iteration.
         """
-        columns, root = self._basis.columns, self._root.astype(np.float32)
+        (park,) = self.layers[0].regressions
+        columns, root = park.design.columns, park.root.astype(np.float32)
         directions = np.eye(len(root), dtype=np.float32)
         if len(root) > PATTERNS:
             directions = np.random.default_rng(0).normal(size=(len(root), PATTERNS)).astype("f4")
@@ -95,31 +89,15 @@ class Field:
         self.own = max(self.own * np.exp(np.clip(gradient / information, -1, 1)), self._least)
 
     def _regress(self) -> None:
-        block, guess = self._basis.block, self._basis.guess
-        weighted = self._columns * np.sqrt(self._precision, dtype=np.float32)[:, None]
-        gram = blas.ssyrk(1.0, weighted.T, lower=True).astype(float)
-        pull = self._pull.astype(np.float32) @ self._columns
-        prior = self.scales[block]
-        # The millionth outweighs what single precision lost, so the factorisation cannot fail.
-        np.fill_diagonal(gram, gram.diagonal() * (1 + 4e-6) + 1 / prior)
-        lower = cholesky(gram, lower=True, overwrite_a=True, check_finite=False)
-        self._root = lapack.dtrtri(lower, lower=True)[0]
-        self._coefficients = (self._root.T @ (self._root @ pull)).astype(np.float32)
-        # MacKay's rule: a block's scale is its coefficients' size over the number that the data
-        # pins down.
-        pinned = np.bincount(block, 1 - (self._root**2).sum(axis=0) / prior)
-        size = np.bincount(block, self._coefficients**2)
-        self.scales[1:] = (
-            (size + STEADYING * np.sqrt(guess * self.scales)) / (pinned + STEADYING)
-        )[1:]
-
-    def _variance(self, columns: np.ndarray) -> np.ndarray:
-        whitened = blas.strmm(1.0, self._root, columns.T, lower=True)
-        return np.einsum("ji,ji->i", whitened, whitened).astype(float)
-
-    def _leave_out(self, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rest = np.maximum(1 - variance * self._precision, 1e-3)
-        return (mean - variance * self._pull) / rest, variance / rest
+        """Each layer in turn explains what the other leaves, and takes the other's doubt as
+        noise."""
+        for layer in self.layers:
+            others = [other for other in self.layers if other is not layer]
+            mean, variance = sum(o.mean for o in others), sum(o.variance for o in others)
+            noisier = 1 + self._precision * variance
+            layer.update(self._precision / noisier, (self._pull - self._precision * mean) / noisier)
+        self._mean = np.sum([layer.mean for layer in self.layers], axis=0)
+        self._shared = np.sum([layer.variance for layer in self.layers], axis=0)
 
 
 def log_normal(grid: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:

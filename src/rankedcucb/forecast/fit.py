@@ -6,6 +6,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from .basis import Basis
+from .clumping import Hauls
 from .curves import curves, with_roughness
 from .forecast import Forecast, Learned, between
 from .kinds import kind_shares
@@ -31,8 +32,11 @@ class _Shared:
     """What the first `visits` say of all locations together."""
 
     visits: int
+    rounds: int
     timing: Timing
     prior: Prior
+    ages: np.ndarray | None
+    """As `Prior.ages` gives them for just those records, if that is known."""
 
 
 class Forecaster:
@@ -76,16 +80,21 @@ class Forecaster:
         rungs, exposure = rungs_for(records.effort, self._levels), timing.exposure(records)
         exposure /= _usual(exposure, records)
         tally = self._likelihood.tally(records, rungs, exposure)
-        current, visits = tally.total(), np.array([records.finds, exposure])
-        prior = fit_prior(self._basis, current, rungs, self._likelihood, visits)
+        current, found = tally.total(), records.finds > 0
+        hauls = Hauls(records.where[found], records.finds[found], exposure[found])
+        prior = fit_prior(self._basis, current, rungs, self._likelihood, hauls)
         ages, gain = _ages(prior, tally, records)
         if timing.drift and gain > timing.drift.gain:  # Places jump, and do not drift.
             timing = replace(timing, drift=None)
-        valid = ages.cumsum(axis=0)[:-1, :, None] > VALID
-        if not timing.drift and (tally * valid).visits.sum() < MUCH_CHANGED * tally.visits.sum():
-            current = (tally * valid).total()
-            prior = fit_prior(self._basis, current, rungs, prior.family.likelihood, None)
-        return _Shared(len(records), timing, with_roughness(prior, current))
+        valid = ages.cumsum(axis=0)[:-1] > VALID
+        visits = tally.visits.sum(axis=2)
+        if timing.drift or visits[valid].sum() >= MUCH_CHANGED * visits.sum():
+            return _Shared(
+                len(records), records.rounds, timing, with_roughness(prior, current), ages
+            )
+        current = (tally * valid[:, :, None]).total()
+        prior = fit_prior(self._basis, current, rungs, prior.family.likelihood, None)
+        return _Shared(len(records), records.rounds, timing, with_roughness(prior, current), None)
 
 
 def _applied(shared: _Shared, records: Records) -> Forecast:
@@ -97,8 +106,11 @@ def _applied(shared: _Shared, records: Records) -> Forecast:
     tally = likelihood.tally(records, rungs, exposure / usual)
     if timing.recovery:
         tally = tally * np.float32(1 - LASTING_LUCK * np.exp(-1 / timing.recovery.rounds))
-    unchanged = np.eye(len(tally.visits) + 1, 1).repeat(n, axis=1)
-    ages = unchanged if timing.drift else _ages(prior, tally, records)[0]
+    ages = shared.ages
+    if timing.drift:  # Then no rate is ever drawn afresh.
+        ages = np.eye(len(tally.visits) + 1, 1).repeat(n, axis=1)
+    elif ages is None or timing.recovery or not _same(shared, records):
+        ages = _ages(prior, tally, records)[0]
     means, deviations = curves(prior, tally, ages)
 
     factor = np.maximum(timing.coming(records) / usual, LEAST_TIMED)
@@ -140,7 +152,7 @@ def _learned(timing: Timing, records: Records, drift: np.ndarray) -> Learned:
 
 
 def _same(shared: _Shared, records: Records) -> bool:
-    return shared.visits == len(records) and records.when[-1] + 1 == records.rounds
+    return (shared.visits, shared.rounds) == (len(records), records.rounds)
 
 
 def _last_milestone(records: Records) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .basis import Basis
 from .changes import last_changes
-from .clumping import learn_clumping
+from .clumping import Hauls, learn_clumping
 from .family import LINEAR, SHAPE_PRIOR, Family, normalised, shapes
 from .field import Field, log_normal
 from .likelihood import Counts, Likelihood
@@ -66,12 +66,14 @@ class Prior:
 
 
 def fit_prior(
-    basis: Basis, tally: Tally, rungs: np.ndarray, likelihood: Likelihood, visits: np.ndarray | None
+    basis: Basis, tally: Tally, rungs: np.ndarray, likelihood: Likelihood, hauls: Hauls | None
 ) -> Prior:
-    """Fit from scratch to `tally` (locations, rungs). With `visits`, clumping is learned too."""
+    """Fit from scratch to `tally` (locations, rungs). With `hauls`, clumping is learned too."""
     n = len(tally.visits)
     seen = np.flatnonzero(tally.visits.any(axis=1))
     tally = tally[seen]
+    if hauls is not None:
+        hauls = hauls._replace(where=np.searchsorted(seen, hauls.where))
     family, centre = _first_family(tally, rungs, likelihood)
     field = Field(basis, family.log_rates, centre, seen)
     weights, shape = _modest(family), np.full(n, LINEAR)
@@ -89,8 +91,8 @@ def fit_prior(
             if stage == 2:
                 break
             log_prior = field.log_prior()
-            if isinstance(likelihood, Counts) and visits is not None:
-                found = learn_clumping(family, tally, shape[seen], log_prior, visits)
+            if isinstance(likelihood, Counts) and hauls is not None:
+                found = learn_clumping(family, tally, shape[seen], log_prior, hauls)
                 family = replace(family, likelihood=found)
             weights = _shape_weights(family, tally[sample], log_prior[sample])
             kept = weights > LEAST_WEIGHT

@@ -21,7 +21,8 @@ from .sheets import country_of
 from .templating import HOME, MAP_SCRIPTS, MAP_STYLES, assets, check_page, environment
 from .told import Told
 
-LARGE = 2_000  # locations, past which the backtest takes only the latest periods
+LARGE = 2_000  # locations, past which the backtest takes only a sample, and the latest periods
+SAMPLE, LATEST = 1_000, 6
 LABELLED = 25  # targets on the printed map
 TRACE = 0.05  # of a unit of effort, such as a track that clips a corner
 ENOUGH = 0.5  # of the effort asked at a target, from which it counts as done
@@ -66,7 +67,7 @@ def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str,
     of_issued = bool(held and held.about and not settings)
     if of_issued and held:
         live = as_issued(campaign, held, live)
-    now = live.issued()
+    now, is_large = live.issued(), len(live.locations) > LARGE
     told = Told(held if held and of_issued else now, live.settings)
     country, reviews = country_of(live.state), campaign.reviews()
     ground, choice = view.ground(live.state.park, live.settings), view.choice(told, live.locations)
@@ -86,7 +87,7 @@ def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str,
         sites=live.advice.sites_in_words if live.advice else [],
         reviews=reviews,
         review_map=country and reviews and review_map(country, reviews[-1]),
-        backtest=campaign.backtest(24 if len(live.locations) <= LARGE else 6),
+        backtest=campaign.backtest(LATEST, SAMPLE) if is_large else campaign.backtest(),
     )  # fmt: skip
 
 

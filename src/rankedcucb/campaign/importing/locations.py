@@ -139,7 +139,7 @@ def _with_held_columns(
     rows = [position[name] for name in new.ids]
     for name in lacking:
         column = held.column(name, "locations")
-        new = new.with_columns({name: column.cells[rows].tolist()}, column.decimal)
+        new = new.with_columns({name: list(column.cells[rows])}, column.decimal)
     return replace(new, distances=[name for name in lacking if held.is_distance(name)])
 
 

@@ -80,7 +80,7 @@ def _table(locations: Locations) -> dict[str, list[Any]]:
 
 def _plain(column: Column) -> list[Any]:
     """Numbers in a spelling that reads the same in any file. Other text stays as it is."""
-    cells = column.cells.tolist()
+    cells = list(column.cells)
     if column.decimal not in ("", ".", "point") or any("," in cell for cell in cells):
         with suppress(InputError):
             values = read_numbers(column, "", signed=True, blank=True).tolist()

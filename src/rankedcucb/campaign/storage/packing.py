@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 THREADS = 2
+SAMPLE = 1_000  # values, which rule most scales out
 SCALES = (1, 1_000, 1_000_000)
 
 
@@ -49,9 +50,10 @@ def _packed(values: np.ndarray) -> tuple[dict[str, Any], bytes]:
     if values.dtype.kind == "O":
         texts = {text: k for k, text in enumerate(dict.fromkeys(values))}
         return {"texts": list(texts)}, np.array([texts[text] for text in values], "<i4").tobytes()
+    values = np.ascontiguousarray(values)
     if values.dtype.str not in ("<i4", "<f8") or not (np.abs(values) < 1e12).all():
         return {}, values.tobytes()
-    scale = next((s for s in SCALES if (np.rint(values * float(s)) / s == values).all()), None)
+    scale = next((s for s in SCALES if _whole(values[:SAMPLE], s) and _whole(values, s)), None)
     if scale is None:
         return {}, values.tobytes()
     steps = np.rint(values * float(scale)).astype("<i8")
@@ -61,9 +63,13 @@ def _packed(values: np.ndarray) -> tuple[dict[str, Any], bytes]:
     steps <<= 1
     np.invert(steps, out=steps, where=backwards)
     width = max(int(steps.max(initial=0)).bit_length() + 7, 8) // 8
-    return {"scale": scale, "width": width}, steps.view(np.uint8).reshape(-1, 8)[
-        :, :width
-    ].T.tobytes()
+    planes = steps.view(np.uint8).reshape(-1, 8)[:, :width].T
+    return {"scale": scale, "width": width}, np.ascontiguousarray(planes).tobytes()
+
+
+def _whole(values: np.ndarray, scale: int) -> bool:
+    """Whether nothing is lost by keeping them as whole numbers of that many parts."""
+    return values.dtype.kind == "i" or bool((np.rint(values * scale) / scale == values).all())
 
 
 def _unpacked(column: dict[str, Any], data: bytes, dtype: np.dtype) -> np.ndarray:

@@ -12,13 +12,16 @@ def keys(rows: np.ndarray) -> np.ndarray:
 
 def summed(rows: np.ndarray) -> np.ndarray:
     """One row for each location and span, in that order. A sum of NaNs alone is NaN."""
-    _, first, group = np.unique(keys(rows), return_index=True, return_inverse=True)
-    totals = rows.take(first)
-    for name in rows.dtype.names or ():
-        if rows.dtype[name].kind == "f":
-            given = np.bincount(group, np.isfinite(rows[name])) > 0
-            total = np.bincount(group, np.nan_to_num(rows[name])).round(9)
-            totals[name] = np.where(given, total, np.nan)
+    order = np.argsort(spans := keys(rows), kind="stable")
+    is_new = np.diff(spans[order], prepend=-1) > 0
+    totals, later = rows.take(order[is_new]), rows.take(order[~is_new])
+    group = np.flatnonzero(~is_new) - np.arange(1, len(later) + 1)  # Each later row's total.
+    for name in (name for name in rows.dtype.names or () if rows.dtype[name].kind == "f"):
+        given = np.isfinite(later[name])
+        where = group[given]
+        totals[name][where] = np.nan_to_num(totals[name][where])
+        np.add.at(totals[name], where, later[name][given])
+        totals[name] = totals[name].round(9)
     return totals
 
 

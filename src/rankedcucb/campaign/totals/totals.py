@@ -109,8 +109,11 @@ def effort_of(travel: np.ndarray, settings: Settings) -> np.ndarray:
 
 def headline(records: np.ndarray, calendar: Calendar) -> dict[str, Any]:
     periods, when = _numbered(calendar.period(records["first"]))
-    effort, finds = (np.nan_to_num(records[name]) for name in ("effort", "finds"))
-    cell = records["location"].astype(np.int64) * len(periods) + when
+    effort, finds = (np.fmax(records[name], 0) for name in ("effort", "finds"))
+    unsought = (finds > 0) & (effort == 0)
+    if unsought.any():
+        cell = records["location"].astype(np.int64) * len(periods) + when
+        unsought[unsought] = ~np.isin(cell[unsought], cell[effort > 0])
     return {
         "periods": len(periods),
         "first_period": calendar.label(periods[0]) if len(periods) else None,
@@ -118,7 +121,7 @@ def headline(records: np.ndarray, calendar: Calendar) -> dict[str, Any]:
         "records": len(records),
         "total_effort": round(float(effort.sum()), 6),
         "total_finds": round(float(finds.sum())),
-        "finds_without_effort": round(float(finds[~np.isin(cell, cell[effort > 0])].sum())),
+        "finds_without_effort": round(float(finds[unsought].sum())),
         "locations_visited": int(np.count_nonzero(np.bincount(records["location"], effort))),
     }
 

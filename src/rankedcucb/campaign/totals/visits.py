@@ -26,16 +26,20 @@ class Visits:
         position = np.full(1 + max(in_use.max(), records["location"].max(initial=0)), count)
         position[in_use] = np.arange(count)
         keys = when * (count + 1) + position[records["location"]]
-        order = np.argsort(keys, kind="stable")
-        starts = np.flatnonzero(np.diff(keys[order], prepend=keys.min(initial=0) - 1))
-        when, where = np.divmod(keys[order[starts]], count + 1)
+        # Records come by location. Sorting by period alone is quick, and leaves little to do.
+        order = np.argsort((when - when.min(initial=0)).astype(np.uint16), kind="stable")
+        order = order[np.argsort(keys[order], kind="stable")]
+        keys = keys[order]
+        starts = np.flatnonzero(np.diff(keys, prepend=keys[:1] - 1))
+        when, where = np.divmod(keys[starts], count + 1)
         # Rounding removes the trace that the order of imports leaves in a sum.
         effort, finds = (
-            np.add.reduceat(np.nan_to_num(records[name][order]), starts).round(8)
+            np.add.reduceat(np.fmax(records[name], 0)[order], starts).round(8)
             for name in ("effort", "finds")
         )
         periods = when[np.diff(when, prepend=when[:1] - 1) > 0]
-        return cls(periods, count, when, where, effort, finds).select(where < count)
+        visits = cls(periods, count, when, where, effort, finds)
+        return visits.select(where < count) if (where == count).any() else visits
 
     def select(self, rows: np.ndarray | slice) -> "Visits":
         return replace(
@@ -45,6 +49,13 @@ class Visits:
             effort=self.effort[rows],
             finds=self.finds[rows],
         )
+
+    def at(self, locations: np.ndarray) -> "Visits":
+        """As if there were no other locations."""
+        position = np.full(self.locations, -1)
+        position[locations] = np.arange(len(locations))
+        own = self.select((position >= 0)[self.where])
+        return replace(own, locations=len(locations), where=position[own.where])
 
     def between(self, first: float, end: float) -> "Visits":
         """From the period `first`, up to but not including `end`."""

@@ -4,11 +4,16 @@ import csv
 import io
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
 from ...errors import InputError
-from ..encoding import likeliest, misread
+from ..cells import Cells
+from ..encoding import SAMPLE, is_plain, likeliest, misread
 from ..ids import guarded
 from ..map import Map
 from ..output import Columns, whole_file
@@ -16,20 +21,63 @@ from ..sheets import Sheet
 
 MAX_ROWS = 20_000_000
 SEPARATORS = ",;\t|:"
+BLOCK = 1 << 23  # characters
+SIMPLE = r'^([^"]*| *"[^"]*")$'
 
 
 def sheets(path: Path, encoding: str | None) -> list[Sheet]:
+    rows = 0
+    telling: list[bytes] = []
     with path.open("rb") as file:
-        rows = sum(block.count(b"\n") for block in iter(partial(file.read, 1 << 20), b""))
-        if rows > MAX_ROWS:
-            raise InputError(f"{path.name} has {rows:,} rows. The limit is {MAX_ROWS:,}. Split it.")
-        file.seek(0)
-        if not (encoding := encoding or likeliest(file)):
-            raise InputError(f"{path.name} is not a text table. Save it as CSV or as .xlsx.")
+        while block := file.read(1 << 20) + file.readline():
+            rows += block.count(b"\n")
+            if len(telling) < SAMPLE and not is_plain(block):
+                telling += filterfalse(is_plain, io.BytesIO(block))
+    if rows > MAX_ROWS:
+        raise InputError(f"{path.name} has {rows:,} rows. The limit is {MAX_ROWS:,}. Split it.")
+    if not (encoding := encoding or likeliest(telling)):
+        raise InputError(f"{path.name} is not a text table. Save it as CSV or as .xlsx.")
     return [
-        Sheet(partial(_csv_rows, path, encoding, mark), separator=mark, encoding=encoding)
+        Sheet(
+            partial(_csv_rows, path, encoding, mark),
+            separator=mark,
+            encoding=encoding,
+            blocks=partial(_blocks, path, encoding, mark),
+        )
         for mark in SEPARATORS
     ]
+
+
+def _blocks(
+    path: Path, encoding: str, separator: str, skipped: int, width: int
+) -> Iterator[list[Cells] | None]:
+    with io.TextIOWrapper(path.open("rb"), encoding) as file:
+        try:
+            for _ in range(skipped):
+                file.readline()
+            while text := file.read(BLOCK) + file.readline():
+                yield _columns(text, separator, width)
+        except UnicodeError:
+            raise misread(path.name, encoding) from None
+
+
+def _columns(text: str, separator: str, width: int) -> list[Cells] | None:
+    """None, unless each line has `width` cells, with quotation marks only around whole ones."""
+    names = [str(k) for k in range(width)]
+    try:
+        columns = arrow_csv.read_csv(
+            pa.BufferReader(text.encode()),
+            arrow_csv.ReadOptions(column_names=names),
+            arrow_csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
+    except pa.ArrowInvalid:
+        return None
+    if '"' in text:
+        if not all(pc.all(pc.match_substring_regex(c, SIMPLE)).as_py() for c in columns):
+            return None
+        columns = [pc.utf8_trim(column, ' "') for column in columns]
+    return [Cells(column) for column in columns]
 
 
 def _csv_rows(path: Path, encoding: str, separator: str) -> Iterator[list[str]]:

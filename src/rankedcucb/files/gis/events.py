@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..column import Column, distinct, plain
+from ..column import Column, plain
 from ..facts import EVENT, STAMP
 from ..formats import LAYOUT
 from ..header import bare_key
@@ -67,7 +67,7 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
         events["count"][chosen & placed] = read_finds(columns[count][chosen & placed])
 
     kept = placed & dated & ~_repeats(events, columns, people)
-    labels = columns[ids[0]].cells if ids else columns[place[0]].rows
+    labels = np.array(list(columns[ids[0]].cells), object) if ids else columns[place[0]].rows
     shown = table.encoding_note(kinds.listed(columns))
     reader.notes += shown
     if not finds and (numbers := table.matching(COUNT_NAMES)):
@@ -89,7 +89,7 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
 
 
 def _ids(column: Column) -> np.ndarray:
-    texts, codes = distinct(column.cells)
+    texts, codes = column.cells.distinct()
     return np.array([plain(text).removesuffix(".0") for text in texts], object)[codes]
 
 
@@ -115,7 +115,7 @@ def _repeats(events: np.ndarray, columns: dict[str, Column], people: list[str]) 
     # Two snares, listed for each of three rangers, are six rows: the first ranger's two count.
     others = [column for name, column in columns.items() if name not in people]
     whats, whos = (
-        zip(*(column.cells.tolist() for column in part), strict=True)
+        zip(*(column.cells for column in part), strict=True)
         for part in (others, [columns[name] for name in people])
     )
     by_person: Counter[tuple] = Counter()

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from ...errors import InputError
-from ..column import Column, distinct, plain
+from ..column import Column, plain
 from ..dates import DAY
 from ..facts import DECIMALS, FIX, STAMP
 from ..formats import LAYOUT, format_of, smart
@@ -155,7 +155,7 @@ def _groups(
     group = np.zeros(rows, np.int32)
     labels: list[tuple] = [() if shared else (path,)]
     for column in columns:
-        texts, codes = distinct(column.cells)
+        texts, codes = column.cells.distinct()
         group, labels = _refined(group, labels, codes, [plain(text) for text in texts])
     return group, labels
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ...errors import InputError, examples
-from ..column import Column, distinct, plain
+from ..column import Column, plain
 from ..header import key
 from ..kinds import LEVELS
 from ..table import Table
@@ -62,14 +62,14 @@ class Kinds:
             )
         chosen = np.full(rows, self._all)
         for name, term in self._terms:
-            texts, codes = distinct(columns[name].cells)
+            texts, codes = columns[name].cells.distinct()
             chosen |= np.array([_mentions(text, term) for text in texts])[codes]
         return chosen
 
     def of_rows(self, columns: dict[str, Column], rows: int) -> np.ndarray:
         kinds = np.full(rows, "", object)
         for name in self.needed:
-            texts, codes = distinct(columns[name].cells)
+            texts, codes = columns[name].cells.distinct()
             part = np.array([self._kept(name, text) for text in texts], object)[codes]
             kinds += np.where((kinds != "") & (part != ""), LEVELS, "").astype(object) + part
         return kinds
@@ -97,7 +97,7 @@ class Kinds:
         return self.names == [name] and key(name) != "label" and len(text.split()) <= SHORT
 
     def _values(self, columns: dict[str, Column]) -> list[list[str]]:
-        return [[text for text in distinct(columns[name].cells)[0] if text] for name in self.names]
+        return [[text for text in columns[name].cells.distinct()[0] if text] for name in self.names]
 
 
 def _mentions(text: str, term: str) -> bool:

@@ -91,9 +91,9 @@ class Positions:
 
 def wkt_shapes(column: Column) -> np.ndarray:
     """None where a cell is empty."""
-    texts = np.array([cell.rpartition(";")[2] for cell in column.cells.tolist()], object)
+    texts = np.array([cell.rpartition(";")[2] for cell in column.cells], object)
     shapes = shapely.from_wkt(texts, on_invalid="ignore")
-    unread = shapely.is_missing(shapes) & (column.cells != "")
+    unread = shapely.is_missing(shapes) & ~column.cells.blank
     column.refuse_past_spare(unread, "is not a position. Write it as POINT (35.01 -1.49).")
     return shapes
 

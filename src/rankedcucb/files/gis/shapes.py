@@ -39,7 +39,7 @@ def read_map(
         None, ID_NAMES, "map-id"
     )
     column = layer.table.load([name])[name]
-    column = column[column.cells != ""]
+    column = column[~column.cells.blank]
     where = read_ids(column, ids) if len(column) else np.zeros(0, int)
     shapes = np.full(len(ids), None)
     for at, shape in zip(where.tolist(), layer.shapes[column.rows - 2], strict=True):

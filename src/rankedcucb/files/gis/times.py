@@ -54,7 +54,7 @@ class Times:
     def read(self, columns: list[Column], count: int) -> Stamps:
         rows = np.zeros(count, STAMP)
         rows["time"] = rows["ahead"] = np.nan
-        given = columns[0].cells != "" if columns else np.zeros(count, bool)
+        given = ~columns[0].cells.blank if columns else np.zeros(count, bool)
         if self.period is not None:
             rows[~given] = self.period.first * DAY, np.nan, self.period.last - self.period.first + 1
         if not given.any():
@@ -80,7 +80,7 @@ class Times:
         moments = read_moments(dates, self.order or ("month-first" if fixed_order else None))
         clock, offset = moments.clock, moments.offset
         for column in columns[1:]:
-            if (told := column.cells != "").any():
+            if (told := ~column.cells.blank).any():
                 clock[told], ahead = read_clock(column[told])
                 offset[told] = np.where(np.isnan(ahead), offset[told], ahead)
         if not np.nan_to_num(clock).any():  # A spreadsheet gives bare dates the time 00:00.

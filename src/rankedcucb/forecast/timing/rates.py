@@ -1,6 +1,7 @@
 """A quick model of the locations' rates: a regression, times a gamma factor for each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import gammaln
@@ -36,7 +37,7 @@ class Rates:
             rates = rates._improved()
         return rates
 
-    @property
+    @cached_property
     def prior(self) -> np.ndarray:
         """Each location's mean rate, but for its own factor."""
         return np.exp(self.basis.columns @ self.coefficients)
@@ -54,33 +55,35 @@ class Rates:
         expected *= (scale := finds.sum() / expected.sum(axis=1))[:, None]
         plain = finds.sum() * np.log(scale) - np.log(size + expected) @ (finds + size)
         slope = (size * (finds - expected) / (size + expected)) @ columns - self._pull
-        return plain + (slope * np.linalg.solve(self._curvature(rows), slope.T).T).sum(axis=1) / 2
+        return (
+            plain
+            + (slope * np.linalg.solve(self._curvature(rows, columns), slope.T).T).sum(axis=1) / 2
+        )
 
     @property
     def _pull(self) -> np.ndarray:
         """Of the prior, on all coefficients but the constant."""
         return np.r_[0, (self.coefficients / self.basis.guess[self.basis.block])[1:]]
 
-    def _curvature(self, rows: np.ndarray) -> np.ndarray:
-        expected, columns = (self.prior * self.exposure)[rows], self.basis.columns[rows]
+    def _curvature(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """`columns` are the basis's, at `rows`."""
+        expected = (self.prior * self.exposure)[rows]
         weight = (self.finds[rows] + self.size) * self.size * expected / (self.size + expected) ** 2
-        return (columns.T * weight) @ columns + np.diag(1 / self.basis.guess[self.basis.block])
+        weighted = columns * np.sqrt(weight)[:, None]
+        return weighted.T @ weighted + np.diag(1 / self.basis.guess[self.basis.block])
 
     def _improved(self) -> "Rates":
         (rows,) = self.exposure.nonzero()
-        finds, expected, sizes = (
-            self.finds[rows],
-            (self.prior * self.exposure)[rows],
-            SIZES[:, None],
-        )
+        finds, expected = self.finds[rows], (self.prior * self.exposure)[rows]
+        sizes = SIZES[:, None]
         fit = gammaln(finds + sizes) - gammaln(sizes) + sizes * np.log(sizes)
         fit -= (finds + sizes) * np.log(sizes + expected)
         belief = fit.sum(axis=1) - np.log(SIZES / SIZE_GUESS) ** 2 / (2 * SIZE_DOUBT)
         belief = np.exp(belief - belief.max())
         size = float(np.exp(belief @ np.log(SIZES) / belief.sum()))
 
-        columns = self.basis.columns[rows]
+        columns = self.basis.columns if len(rows) == len(self.finds) else self.basis.columns[rows]
         slope = (self.size * (finds - expected) / (self.size + expected)) @ columns - self._pull
-        step = np.linalg.solve(self._curvature(rows), slope)
+        step = np.linalg.solve(self._curvature(rows, columns), slope)
         step /= max(np.abs(columns @ step).max(), 1)  # A long step would overshoot.
         return Rates(self.basis, self.coefficients + step, size, self.finds, self.exposure)

@@ -17,6 +17,7 @@ LEAST_GAIN = 6.0  # in log evidence
 STEPS = 6
 LEAST_YEARS = 1.0
 LARGEST = 2.5  # amplitude
+PAIRS = ((0, 0), (0, 1), (1, 1))  # the entries of a symmetric 2 × 2 matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +75,12 @@ def _evidence(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The slope and the curvature of each location's log-likelihood in its pair, with its rate
     integrated out."""
-    phases = _phases(np.arange(records.rounds), per_year)[records.when].T
+    phases = _phases(np.arange(records.rounds), per_year).T.take(records.when, axis=1)
     surprise = records.finds / dispersion - expected
     slope = np.column_stack([records.by_location(surprise * phase) for phase in phases])
     with_rate = np.column_stack([records.by_location(expected * phase) for phase in phases])
-    curvature = np.array(
-        [[records.by_location(expected * a * b) for a in phases] for b in phases]
-    ).T
+    cos, mixed, sin = (records.by_location(expected * phases[a] * phases[b]) for a, b in PAIRS)
+    curvature = np.array([[cos, mixed], [mixed, sin]]).T
     of_rate = rates.finds + rates.size
     return slope, curvature - with_rate[:, :, None] * with_rate[:, None] / of_rate[:, None, None]
 
@@ -112,9 +112,8 @@ class _Regression:
         widened = np.eye(2) + precision @ own
         softened = np.linalg.inv(widened)
         left, precision = np.einsum("iab,ib->ia", softened, pull), softened @ precision
-        gram = np.block(
-            [[(columns.T * precision[:, a, b]) @ columns for b in (0, 1)] for a in (0, 1)]
-        )
+        cos, mixed, sin = ((columns.T * precision[:, a, b]) @ columns for a, b in PAIRS)
+        gram = np.block([[cos, mixed], [mixed, sin]])
         spread = np.kron(tilt, np.diag(prior))
         total = np.eye(len(gram)) + spread @ gram
         covariance, slope = np.linalg.solve(total, spread), (left.T @ columns).ravel()

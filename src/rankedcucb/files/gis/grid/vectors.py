@@ -126,12 +126,12 @@ def _listed_points(
 
 def _values(layer: Layer, column: Column, sort: int) -> np.ndarray:
     """Where a file has no types, a column is numbers if half of its cells are. 007 is a code."""
-    texts = [text for text in column.cells.tolist() if text]
+    texts = [text for text in column.cells if text]
     figures = [text for text in texts if re.fullmatch(r"-?[\d.,]+", text)]
     codes = any(re.match(r"0\d", text) for text in figures)
     untyped = sort == POINTS or layer.file.lower().endswith((".kml", ".kmz"))
     if column.name not in layer.numbers and (codes or not untyped or 2 * len(figures) < len(texts)):
-        return np.array(list(map(clean_id, column.cells.tolist())), object)
+        return np.array([clean_id(text) for text in column.cells], object)
     if sort == POINTS:
         column.refuse_merged()
         fix = "Enter how many were seen there, or leave out the field to count each point once."

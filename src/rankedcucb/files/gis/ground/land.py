@@ -7,7 +7,6 @@ import numpy as np
 import shapely
 
 from ....errors import InputError
-from ...column import distinct
 from ...dialect import Dialect
 from ...formats import format_of
 from ...formats import raster as rasters
@@ -44,8 +43,8 @@ def read_posts(source: Source, crs: str | None, dialect: Dialect) -> list[Statio
         raise InputError(
             f"{layer.file} has {len(name):,} posts. The limit is {MOST_POSTS}.", "posts"
         )
-    name.refuse(name.cells == "", "is empty. Give each post a name.")
-    again = distinct(name.cells)[1] != np.arange(len(name))
+    name.refuse(name.cells.blank, "is empty. Give each post a name.")
+    again = name.cells.distinct()[1] != np.arange(len(name))
     name.refuse(again, "is there twice. Give each post one row.")
     name.refuse(
         shapely.get_num_coordinates(layer.shapes) != 1, "has no one point for its position."
@@ -64,7 +63,7 @@ def read_posts(source: Source, crs: str | None, dialect: Dialect) -> list[Statio
     lon, lat = shapely.get_coordinates(layer.shapes).T.tolist()
     return [
         Station(clean_id(text), lon[k], lat[k], int(counts[k]), float(lengths[k]), int(spans[k]))
-        for k, text in enumerate(name.cells.tolist())
+        for k, text in enumerate(list(name.cells))
     ]
 
 
