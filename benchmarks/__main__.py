@@ -13,6 +13,7 @@ NAMES = (
     "routes",
     "plan",
     "large",
+    "limits",
     "sweep",
     "tracks",
     "grid",

@@ -30,7 +30,7 @@ def mix(rng: np.random.Generator) -> tuple[rc.Problem, np.ndarray]:
         cost=rng.uniform(1, 2, N) if rng.random() < 0.5 else 1,
         access_cost=rng.uniform(0, 2, N) * rng.integers(2),
         max_sites=by_sector if rng.random() < 0.5 else int(rng.integers(4, 25)),
-        floors={g: rng.uniform(0.5, 0.9) for g in range(rng.integers(1, GROUPS), GROUPS)},
+        floors={g: rng.uniform(0.3, 0.75) for g in range(rng.integers(1, GROUPS), GROUPS)},
         max_loss=rng.choice([0.02, 0.05, 0.1, 0.2]),
     )
     return problem, rng.lognormal(0, 0.6, (N, 1)) * shapes[rng.integers(3)]
@@ -52,7 +52,13 @@ def highs(planner: Planner, values: np.ndarray) -> float | None:
         at_most(1.0 * (rules.steps > 0), rules.max_sites),
         *(LinearConstraint((p.weights[:, None] * curves).ravel(), p.least) for p in promises),
     ]
-    answer = milp(-values.ravel(), constraints=constraints, integrality=1, bounds=Bounds(0, 1))
+    answer = milp(
+        -values.ravel(),
+        constraints=constraints,
+        integrality=1,
+        bounds=Bounds(0, 1),
+        options={"mip_rel_gap": 0.001},
+    )
     return -answer.fun if answer.success else None
 
 

@@ -11,11 +11,13 @@ from .measure import SEED, check, command, shown
 from .parks import write_park
 
 
-def write_ground(folder: Path, rng: np.random.Generator, cells: int) -> list[object]:
-    """Hills, and a post of ten patrols for every 250 cells. Returns the options of `set`."""
+def write_ground(
+    folder: Path, rng: np.random.Generator, cells: int, patrols: int = 10
+) -> list[object]:
+    """Hills, and a post for every 250 cells. Returns the options of `set`."""
     side, posts = int(cells**0.5), max(cells // 250, 1)
     lon, lat = (np.array([102, 4]) + rng.uniform(0, side - 1, (posts, 2)) / 111).T
-    rows = (f"p{k},{lon[k]:.5f},{lat[k]:.5f},10,8" for k in range(posts))
+    rows = (f"p{k},{lon[k]:.5f},{lat[k]:.5f},{patrols},8" for k in range(posts))
     (folder / "posts.csv").write_text("\n".join(["post,lon,lat,patrols,hours", *rows]))
     size = 4 * side + 40
     hills = gaussian_filter(rng.normal(size=(size, size)), 6)

@@ -38,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     logger.handlers, logger.level = [logging.StreamHandler()], logging.INFO
     # Looking for garbage among the libraries' many objects took a fifth of a short command.
     gc.set_threshold(50_000)
+    # Arrow's own allocator would reserve a gigabyte, and keep what it frees from NumPy.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     atexit.register(gc.freeze)
     try:
         app(arguments)
@@ -50,5 +52,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except BrokenPipeError:  # The reader, such as head, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        tell(f"Error: {f'{error.filename}: ' * bool(error.filename)}{error.strerror or error}.")
+        place = f"{error.filename}: " if error.filename else ""
+        tell(f"Error: {place}{error.strerror or error}.")
         sys.exit(1)

@@ -12,7 +12,8 @@ from pathlib import Path
 from ..errors import InputError
 from .cells import Cells
 
-MAX_BYTES = 2_000_000_000  # of a file, or of what an archive unpacks to
+MAX_BYTES = 500_000_000  # of a file, or of what an archive unpacks to
+MAX_TEXT = 2_000_000_000  # of CSV and its kin, which are not read all at once
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def check_file(path: Path) -> None:
         raise InputError(f"{path} {problem}.")
 
 
-def check_size(path: Path) -> None:
+def check_size(path: Path, is_text: bool = False) -> None:
     check_file(path)
     size = path.stat().st_size
     if zipfile.is_zipfile(path):
@@ -55,9 +56,9 @@ def check_size(path: Path) -> None:
                 size = sum(member.file_size for member in archive.infolist())
         except zipfile.BadZipFile as error:
             raise InputError(f"{path.name} is damaged: {error}. Save it again.") from None
-    if size > MAX_BYTES:
+    if size > (most := MAX_TEXT if is_text else MAX_BYTES):
         raise InputError(
-            f"{path.name} holds {size / 1e9:.1f} GB, and the limit is {MAX_BYTES / 1e9:g} GB. "
+            f"{path.name} holds {size / 1e6:,.0f} MB, and the limit is {most / 1e6:,.0f} MB. "
             "Split it into smaller files."
         )
 

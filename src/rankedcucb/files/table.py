@@ -71,11 +71,10 @@ class Table(Header):
     def read(cls, path: Path, expect: Iterable[str | None], dialect: Dialect) -> "Table":
         """Open a CSV file or workbook. The header is the row with the most `expect`ed names."""
         wanted = {key(name) for name in expect if name}
-        check_size(path)
-        kind = format_of(path)
-        options = (kind if kind.reads == "table" else DELIMITED).module.sheets(
-            path, dialect.encoding
-        )
+        if (kind := format_of(path)).reads != "table":
+            kind = DELIMITED
+        check_size(path, is_text=kind is DELIMITED)
+        options = kind.module.sheets(path, dialect.encoding)
         if dialect.sheet is not None and options and options[0].name:
             names = [sheet.name for sheet in options]
             options = [sheet for sheet in options if key(sheet.name) == key(dialect.sheet)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -63,7 +62,7 @@ class Basis:
     def design(self) -> Design:
         return Design(np.arange(len(self.columns)), self.columns, self.block)
 
-    @cached_property
+    @property
     def broad(self) -> "Basis":
         """Only the features themselves and the wider bumps on the map."""
         kept = np.isin(self.guess, (CONSTANT, FEATURES, NEIGHBOURS))

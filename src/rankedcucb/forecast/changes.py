@@ -8,28 +8,48 @@ import numpy as np
 
 from ..compiled import vectorised
 from .family import Family, normalised
-from .tally import Tally
+from .tally import Tally, chunks
 
 PACES = np.array([0, 0.004, 0.015, 0.05])  # chance of a change in a round
 PACE_PRIOR = np.array([0.955, 0.025, 0.015, 0.005])
 SHARES = np.array([0.15, 0.4, 0.8])  # of the locations that an upheaval strikes
 ERA_TRUST = 12.0  # finds, roughly; with more, a change of effort could pass for a change of rate
 UPHEAVAL_CHANCE = 0.001  # in a round
+SAMPLE = 5_000  # locations that suffice to tell how often rates change
 
 
 def last_changes(
-    family: Family, tally: Tally, lengths: np.ndarray, shape: np.ndarray, fresh: np.ndarray
+    family: Family,
+    tally: Tally,
+    seen: np.ndarray,
+    lengths: np.ndarray,
+    shape: np.ndarray,
+    fresh: np.ndarray,
 ) -> tuple[np.ndarray, float]:
-    """(eras + 1, locations): the chance that the present rate dates from the start of each era.
+    """(eras + 1, seen locations): the chance that the present rate dates from each era's start.
     And how much better the best story of change is than none, in log evidence.
 
     The last row is for a change just now. `lengths` are the eras' rounds, and then those from the
     last visit to the forecast. `shape` is each location's likeliest, and `fresh` (rates,) is what a
     new rate is drawn from.
     """
-    tally = family.tempered(tally, ERA_TRUST)
-    likelihood = _log_likelihood(tally.visits, tally.finds, family.terms32, shape)
-    np.exp(likelihood, out=likelihood)
+
+    def likelihood_at(rows: np.ndarray) -> np.ndarray:
+        own = family.tempered(tally[:, rows], ERA_TRUST)
+        table = _log_likelihood(own.visits, own.finds, family.terms32, shape[rows])
+        return np.exp(table, out=table)
+
+    every = -(-len(seen) // SAMPLE)
+    sample = likelihood_at(seen[::every])
+    hazard, gain = _hazard(sample, lengths, fresh)
+    parts = [sample] if every == 1 else (likelihood_at(seen[part]) for part in chunks(len(seen)))
+    return np.hstack([_dated(part, hazard, fresh) for part in parts]), every * gain
+
+
+def _hazard(
+    likelihood: np.ndarray, lengths: np.ndarray, fresh: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """The chance of a change at each boundary of eras; and the gain of the best story."""
     # Rounds that each boundary stands for. Boundary b lies before era b; the last is the present.
     span = np.r_[0, (lengths[1:-1] + lengths[:-2]) / 2, lengths[-1]]
     hazards = 1 - (1 - PACES[:, None]) ** span
@@ -46,11 +66,15 @@ def last_changes(
     hazard = belief.sum(axis=1) @ hazards
     struck = belief[:, 1:].sum(axis=0).reshape(-1, len(SHARES)) @ SHARES
     hazard[1:-1] += (1 - hazard[1:-1]) * struck
+    return hazard, float(stories.max() - stories[0, 0])
 
+
+def _dated(likelihood: np.ndarray, hazard: np.ndarray, fresh: np.ndarray) -> np.ndarray:
+    before = _evidence(likelihood, fresh, hazard[None], False)[0]
+    steady_after = _evidence(likelihood, fresh, np.zeros((1, len(hazard))), True)[0, ::-1]
     calm_since = np.r_[np.log1p(-hazard[:0:-1]).cumsum()[::-1], 0]
     chance = np.log(np.r_[1, hazard[1:] + 1e-30]) + calm_since
-    dated = _evidence(likelihood, fresh, hazard[None], False)[0] + after[0] + chance[:, None]
-    return normalised(dated, axis=0), float(stories.max() - stories[0, 0])
+    return normalised(before + steady_after + chance[:, None], axis=0)
 
 
 @vectorised

@@ -11,7 +11,7 @@ import numpy as np
 
 from .family import Family, normalised
 from .prior import Prior
-from .tally import Tally
+from .tally import Tally, chunks
 
 TRUST = 20.0  # finds at a rung, roughly, that the grid takes
 ROUGHNESSES = np.array([0.015, 0.04, 0.08, 0.15, 0.3, 0.6])
@@ -23,7 +23,6 @@ DATES = np.array([0, 0.5, 0.75, 0.9, 0.97, 1])
 SPENT = 0.9  # of a record. If the grid has had more, no correction is worth making.
 LEAST_SHARE = 0.02  # of the grid's curve, which a correction leaves at least
 IMAGINED = 4  # finds on the curve, which steady the estimate of a rung's noise
-CHUNK = 2_000  # locations at a time
 
 
 def curves(prior: Prior, tally: Tally, ages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -31,23 +30,31 @@ def curves(prior: Prior, tally: Tally, ages: np.ndarray) -> tuple[np.ndarray, np
 
     Returns the mean and the standard deviation of the expected reward, (locations, rungs).
     """
-    eras, n, rungs = tally.visits.shape
+    locations = np.arange(ages.shape[1])
+    first, second = np.zeros((2, len(locations), len(prior.family.rungs)))
+    for part in chunks(len(locations)):
+        rows, share, since = _cases(tally[:, part], ages[:, part])
+        rows = locations[part][rows]
+        mean, variance = _curves(prior, rows, since)
+        np.add.at(first, rows, share[:, None] * mean)
+        np.add.at(second, rows, share[:, None] * (variance + mean**2))
+    # Reward never falls as effort rises. Where noise says that it does, both sides give way.
+    rising = np.maximum.accumulate(first, 1) + np.minimum.accumulate(first[:, ::-1], 1)[:, ::-1]
+    return rising / 2, np.sqrt(np.maximum(second - first**2, 0))
+
+
+def _cases(tally: Tally, ages: np.ndarray) -> tuple[np.ndarray, np.ndarray, Tally]:
+    """For each likely date of each location: the location, the date's chance, the record since."""
+    eras, n, _ = tally.visits.shape
     dates = (ages.cumsum(axis=0) < (DATES[1:] + DATES[:-1])[:, None, None] / 2).sum(axis=1)
     weight = np.bincount((dates * n + np.arange(n)).ravel(), np.diff(DATES).repeat(n))
     cases = np.flatnonzero(weight)
     era, rows = np.divmod(cases, n)
-    since = tally.since()[np.minimum(era, eras - 1), rows] * (era < eras)[:, None]
-
-    first, second = np.zeros((2, n, rungs))
-    for start in range(0, len(rows), CHUNK):
-        part = slice(start, start + CHUNK)
-        mean, variance = _curves(prior, rows[part], since[part])
-        share = weight[cases[part], None]
-        np.add.at(first, rows[part], share * mean)
-        np.add.at(second, rows[part], share * (variance + mean**2))
-    # Reward never falls as effort rises. Where noise says that it does, both sides give way.
-    rising = np.maximum.accumulate(first, 1) + np.minimum.accumulate(first[:, ::-1], 1)[:, ::-1]
-    return rising / 2, np.sqrt(np.maximum(second - first**2, 0))
+    return (
+        rows,
+        weight[cases],
+        tally.since()[np.minimum(era, eras - 1), rows] * (era < eras)[:, None],
+    )
 
 
 def with_roughness(prior: Prior, tally: Tally) -> Prior:

@@ -102,5 +102,7 @@ class Field:
 
 def log_normal(grid: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
     """(locations, grid): Gaussian log densities, up to a constant for each location."""
-    distance = np.subtract(grid, mean[:, None], dtype=np.float32)
-    return distance * distance * (-0.5 / variance[:, None]).astype(np.float32)
+    table = np.subtract(grid, mean[:, None], dtype=np.float32)
+    table *= table
+    table *= (-0.5 / variance[:, None]).astype(np.float32)
+    return table

@@ -10,7 +10,7 @@ from .clumping import Hauls, learn_clumping
 from .family import LINEAR, SHAPE_PRIOR, Family, normalised, shapes
 from .field import Field, log_normal
 from .likelihood import Counts, Likelihood
-from .tally import Tally
+from .tally import Tally, chunks
 
 RATES = 48
 ODD_SHARE = 0.01  # of locations, whose rates are far from what the rest suggest
@@ -59,9 +59,7 @@ class Prior:
             spread = self.variance.mean() + self.mean.var()
             park = log_normal(self.family.log_rates, self.mean.mean()[None], spread[None])
             fresh = normalised(park[0])
-            ages[:, seen], gain = last_changes(
-                self.family, tally[:, seen], lengths, self.shape[seen], fresh
-            )
+            ages[:, seen], gain = last_changes(self.family, tally, seen, lengths, self.shape, fresh)
         return ages, gain
 
 
@@ -126,9 +124,13 @@ def _over_shapes(
     family: Family, tally: Tally, weights: np.ndarray, log_prior: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The log-likelihood of each rate, whatever the shape; and each location's likeliest shape."""
-    likelihood = normalised(family.log_likelihood(family.tempered(tally)), axis=(1, 2))
-    by_shape = (likelihood @ normalised(log_prior, axis=1)[:, :, None])[:, :, 0] * weights
-    return np.log(weights.astype(np.float32) @ likelihood), by_shape.argmax(axis=1)
+    by_rate, likeliest = np.empty_like(log_prior), np.empty(len(log_prior), int)
+    for part in chunks(len(log_prior)):
+        likelihood = normalised(family.log_likelihood(family.tempered(tally[part])), axis=(1, 2))
+        by_shape = (likelihood @ normalised(log_prior[part], axis=1)[:, :, None])[:, :, 0] * weights
+        by_rate[part] = np.log(weights.astype(np.float32) @ likelihood)
+        likeliest[part] = by_shape.argmax(axis=1)
+    return by_rate, likeliest
 
 
 def _shape_weights(family: Family, tally: Tally, log_prior: np.ndarray) -> np.ndarray:

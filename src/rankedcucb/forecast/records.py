@@ -48,8 +48,8 @@ class Recorder:
         (where,) = effort.nonzero()
         start, self._size = self._size, self._size + len(where)
         if self._size > self._places.shape[1]:
-            room = (0, 0), (0, self._size)
-            self._places, self._amounts = np.pad(self._places, room), np.pad(self._amounts, room)
+            self._places = _lengthened(self._places[:, :start], 2 * self._size)
+            self._amounts = _lengthened(self._amounts[:, :start], 2 * self._size)
         new = slice(start, self._size)
         self._places[0, new], self._places[1, new] = self.rounds, where
         self._amounts[0, new], self._amounts[1, new] = effort[where], finds[where]
@@ -59,3 +59,10 @@ class Recorder:
     def records(self) -> Records:
         (when, where), (effort, finds) = (t[:, : self._size] for t in (self._places, self._amounts))
         return Records(when, where, effort, finds, self._locations, self.rounds)
+
+
+def _lengthened(table: np.ndarray, length: int) -> np.ndarray:
+    """The new part takes no memory until it is written to."""
+    longer = np.empty((len(table), length), table.dtype)
+    longer[:, : table.shape[1]] = table
+    return longer

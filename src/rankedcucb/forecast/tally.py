@@ -8,9 +8,15 @@ import numpy as np
 from ..compiled import compiled
 from .records import Records
 
+CHUNK = 2_000
 MAX_RUNGS = 24  # on the step grid
 ERA_GROWTH = 3  # An era is as long as its age, divided by this. So there are only a few.
 BETWEEN = (0.7, 1.5)  # steps. The first levels are far apart in ratio, and real effort falls there.
+
+
+def chunks(locations: int) -> list[slice]:
+    """Few enough locations at a time that tables of them by shape and rate stay small."""
+    return [slice(start, start + CHUNK) for start in range(0, locations, CHUNK)]
 
 
 def rungs_for(effort: np.ndarray, levels: int) -> np.ndarray:

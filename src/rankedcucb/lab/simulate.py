@@ -18,7 +18,7 @@ from .scenarios import SCENARIOS, Scenario
 from .snares import Stock
 from .world import World
 
-MAX_ROUNDS = 10_000_000
+MAX_ROUNDS = 1_000_000
 OPTIMUM = "optimum"
 PolicyLike = str | Callable[..., Any]
 
@@ -55,7 +55,13 @@ def simulate(
         policy: A name; "optimum", which knows the curves; or anything that makes an object with
             `plan` and `observe` from a `Problem`, and a `seed` if it takes one.
         scenario: A name, a `World`, or a function from a random generator to a `World`.
+        rounds: How many to play.
+        seed: Draws the world and its luck.
         options: For the scenario, such as `locations`, `budget` or `reward_weight`.
+
+    Example:
+        >>> float(rc.simulate("optimum", "paper", rounds=10).regret.sum())
+        0.0
     """
     if (rounds := whole("rounds", rounds, least=1)) > MAX_ROUNDS:
         raise InputError(f"rounds is {rounds:,}. The limit is {MAX_ROUNDS:,}.", "rounds")
@@ -78,7 +84,8 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
         if player:
             player.observe(effort, found)
 
-    rewards, prevented, best = np.empty((rounds, len(problem))), np.empty(rounds), np.empty(rounds)
+    reward, prevented, best = np.empty((3, rounds))
+    benefit = np.empty((rounds, len(problem.groups)))
     for t in range(rounds):
         curves = informed.curves(problem.efforts)
         ideal = Planner(problem, curves, curves.copy).plan().effort
@@ -86,10 +93,11 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
         if player:
             effort = problem.efforts[_levels(problem, player.plan()[None], t)[0]]
             player.observe(effort, real.patrol(effort)[0])
-        unchecked, (rewards[t], left) = idle.patrol(0 * effort)[1], mean.patrol(effort)
+        unchecked, (found, left) = idle.patrol(0 * effort)[1], mean.patrol(effort)
+        reward[t], benefit[t] = found.sum(), found @ problem.density
         prevented[t] = problem.weights @ (unchecked - left)
         best[t] = problem.weights @ (unchecked - informed.patrol(ideal)[1])
-    run = _run(problem, rewards.sum(axis=1), rewards @ problem.density, best)
+    run = _run(problem, reward, benefit, best)
     return replace(run, regret=best - prevented, prevented=prevented)
 
 

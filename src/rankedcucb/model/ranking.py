@@ -25,9 +25,11 @@ PRIORITIES = {"gap": gap, "lift": lift}
 
 def kendall_tau(ranks: np.ndarray, benefit: np.ndarray) -> np.ndarray:
     """Agreement of benefits (..., groups) with the ranking, from -1 to 1. NaN without a pair."""
-    upper, lower = np.nonzero(pairs(ranks))
-    if not len(upper):
+    if not (above := pairs(ranks)).any():
         return np.full(benefit.shape[:-1], np.nan)
-    high, low = benefit[..., upper], benefit[..., lower]
-    # Benefits that are equal on paper may differ in their last bits.
-    return (np.sign(high - low) * ~np.isclose(high, low, rtol=1e-12, atol=0)).mean(axis=-1)
+    agreement = np.zeros(benefit.shape[:-1])
+    for group, below in enumerate(above):
+        high, low = benefit[..., group, None], benefit[..., below]
+        # Benefits that are equal on paper may differ in their last bits.
+        agreement += (np.sign(high - low) * ~np.isclose(high, low, rtol=1e-12, atol=0)).sum(axis=-1)
+    return agreement / above.sum()

@@ -16,7 +16,6 @@ from ..errors import InputError
 from ..files.output import whole_file
 from . import charts, view
 from .drawing import Country, Drawing
-from .share import share_page
 from .sheets import country_of
 from .templating import HOME, MAP_SCRIPTS, MAP_STYLES, assets, check_page, environment
 from .told import Told
@@ -55,7 +54,12 @@ def write_report(
     name, given = title or campaign.path.stem, {k: v for k, v in settings.items() if v is not None}
     if share and given:
         raise InputError("The page for outsiders holds no plan, so it takes no settings.")
-    page = share_page(campaign, name, period) if share else _page(campaign, name, period, given)
+    if share:
+        from .share import share_page
+
+        page = share_page(campaign, name, period)
+    else:
+        page = _page(campaign, name, period, given)
     with whole_file(out) as draft:
         draft.write_bytes(page.encode())
     return out

@@ -19,7 +19,7 @@ from ..map import Map
 from ..output import Columns, whole_file
 from ..sheets import Sheet
 
-MAX_ROWS = 20_000_000
+MAX_ROWS = 10_000_000
 SEPARATORS = ",;\t|:"
 BLOCK = 1 << 23  # characters
 SIMPLE = r'^([^"]*| *"[^"]*")$'
@@ -33,7 +33,7 @@ def sheets(path: Path, encoding: str | None) -> list[Sheet]:
             rows += block.count(b"\n")
             if len(telling) < SAMPLE and not is_plain(block):
                 telling += filterfalse(is_plain, io.BytesIO(block))
-    if rows > MAX_ROWS:
+    if rows > MAX_ROWS + 1:
         raise InputError(f"{path.name} has {rows:,} rows. The limit is {MAX_ROWS:,}. Split it.")
     if not (encoding := encoding or likeliest(telling)):
         raise InputError(f"{path.name} is not a text table. Save it as CSV or as .xlsx.")

@@ -24,6 +24,7 @@ with needs_extra("gis", "Reading maps"):
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
+MAX_FEATURES = 2_000_000
 BYTES = "ISO-8859-1"  # It gives a letter for each byte, so the bytes can be had back.
 UNSTATED = (b"\0", b"W")  # as a .dbf file's code page: none, and that of whoever opens it
 KML_OWN = ("altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon")
@@ -50,6 +51,11 @@ def read_features(path: Path, dialect: Dialect) -> Features:
             options = {"DATE_AS_STRING": "YES"}  # Or an id such as 01-02-03 becomes a date.
         raw = BYTES if _is_unlabelled(Path(source), dialect) else None
         about = pyogrio.read_info(source, name, encoding=raw, **options)
+        if about["features"] > MAX_FEATURES:
+            raise InputError(
+                f"{path.name} has {about['features']:,} shapes. The limit is {MAX_FEATURES:,}. "
+                "Split it, or save points as CSV."
+            )
         meta, numbers, wkb, values = pyogrio.raw.read(
             source, layer=name, encoding=raw, datetime_as_string=True, return_fids=True, **options
         )

@@ -12,6 +12,7 @@ import shapely
 from pyproj import CRS
 
 from ....errors import InputError, amount
+from ...locations import MAX_LOCATIONS
 from ..crs import WGS84, around, plane_at, reprojected
 from ..shapes import valid_polygons
 from .areas import HAIR
@@ -41,6 +42,12 @@ def cut_cells(outline: np.ndarray, size: float) -> tuple[list[str], np.ndarray]:
         raise InputError(
             f"Cells of {amount(size)} m make a grid of {squares:,.0f} around this park. "
             f"The limit is {MAX_SQUARES:,}. Use larger cells.",
+            "cell",
+        )
+    if (count := sum(zone.land.area for zone in zones) / size**2) > MAX_LOCATIONS:
+        raise InputError(
+            f"Cells of {amount(size)} m make about {count:,.0f} locations. The limit is "
+            f"{MAX_LOCATIONS:,}. Use larger cells.",
             "cell",
         )
     ids, pieces, shares = map(np.concatenate, zip(*(_pieces(z, size) for z in zones), strict=True))
