@@ -30,7 +30,7 @@ reproduce: .venv/.ready
 
 .venv/.ready: pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -e ".[all]"
+	$(BIN)/pip install -q -e ".[gis,web]"
 	touch $@
 
 .venv/.ready-%: .venv/.ready

@@ -77,23 +77,36 @@ def by_app(folder: Path, settings: dict[str, Any]) -> dict[str, str]:
             assert not answer.startswith(b'{"error"'), answer
             return answer
 
+        seen = {"version": None}
+
         def do(action: str, **form: Any) -> bytes:
-            return post(f"/do/{action}", json.dumps(form).encode())
+            return post(f"/do/{action}", json.dumps(seen | form).encode())
+
+        def refresh() -> None:
+            seen["version"] = json.loads(do("state"))["version"]
+
+        def change(action: str, **form: Any) -> None:
+            """As the page does it: a preview, its confirmation, and the new state."""
+            if ticket := json.loads(do(action, **form)).get("ticket"):
+                do("confirm", ticket=ticket)
+            refresh()
 
         def upload(name: str) -> list[str]:
             return [
                 json.loads(post(f"/upload?name={name}", (folder / name).read_bytes()))["ticket"]
             ]
 
+        refresh()
+        given = {name: str(value) for name, value in settings.items()}
         return timed({
-            "init": lambda: do("save", locations=upload("cells.csv"), **settings),
-            "record": lambda: do("record", log=upload("log.csv")),
-            "status": lambda: do("state"),
-            "plan to CSV": lambda: do("download", format=".csv"),
-            "plan again, other weight": lambda: do("plan", reward_weight=0.5),
-            "plan to GPX": lambda: do("download", format=".gpx"),
-            "set": lambda: do("save", budget=100),
-            "undo": lambda: do("undo"),
+            "init": lambda: change("create", locations=upload("cells.csv"), **given),
+            "record": lambda: change("record", log=upload("log.csv")),
+            "status": refresh,
+            "plan to CSV": lambda: do("download", what="plan", format=".csv"),
+            "plan again, other weight": lambda: do("plan", tried={"reward_weight": 0.5}),
+            "plan to GPX": lambda: do("download", what="plan", format=".gpx"),
+            "set": lambda: change("settings", budget="100"),
+            "undo": lambda: change("undo"),
         })  # fmt: skip
 
 

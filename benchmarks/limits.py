@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 import xlsxwriter
 
+import rankedcucb as rc
 from rankedcucb.files.formats.delimited import MAX_ROWS
 from rankedcucb.files.gis.gdal import MAX_FEATURES
 from rankedcucb.files.sheets import MAX_BYTES
@@ -18,19 +19,6 @@ from .large import CAP
 from .measure import SEED, Cost, command, python, shown
 from .parks import write_park
 from .plan import write_ground
-
-MOVES = """
-import numpy as np, rankedcucb as rc
-side = 500
-grid = np.arange(side**2).reshape(side, side)
-steps = [(a, b) for a in range(-2, 3) for b in range(-2, 3) if 0 < a * a + b * b < 8]
-start, end = np.tile(grid.ravel(), 20), np.concatenate([np.roll(grid, s, (0, 1)).ravel() for s in
-steps]) km = np.hypot(*np.transpose(steps)).repeat(side**2)
-posts = [rc.Post(place, 10, 480) for place in range(0, side**2, 25_013)]
-problem = rc.Problem(np.ones((side**2, 1)), max_effort=4, paths=rc.Paths(start, end, km, 20 * km),
-posts=posts) assert len(rc.best_routes(problem, np.random.default_rng(0).random((side**2, 1)) *
-np.arange(5))) == 100
-"""
 
 
 def rows_and_levels(folder: Path, rng: np.random.Generator) -> Cost:
@@ -92,13 +80,27 @@ def squares(folder: Path, rng: np.random.Generator) -> Cost:
 
 def patrols(folder: Path, rng: np.random.Generator) -> Cost:
     campaign = folder / "park.campaign"
-    command("init", campaign, *write_park(folder, rng, 125_000, 0))
-    command("set", campaign, *write_ground(folder, rng, 125_000, patrols=20), cap=CAP)
+    command("init", campaign, *write_park(folder, rng, 250_000, 0))
+    command("set", campaign, *write_ground(folder, rng, 250_000, patrols=20), cap=CAP)
     return command("plan", campaign, "--routes", folder / "routes.geojson", cap=CAP)
 
 
 def moves(folder: Path, rng: np.random.Generator) -> Cost:
-    return python("-c", MOVES, cap=CAP)
+    return python("-c", "from benchmarks.limits import most_moves; most_moves()", cap=CAP)
+
+
+def most_moves() -> None:
+    """Twenty from each of 250,000 locations."""
+    grid = np.arange(250_000).reshape(500, 500)
+    steps = [(a, b) for a in range(-2, 3) for b in range(-2, 3) if 0 < a * a + b * b < 8]
+    start = np.tile(grid.ravel(), len(steps))
+    end = np.concatenate([np.roll(grid, step, (0, 1)).ravel() for step in steps])
+    km = np.hypot(*np.transpose(steps)).repeat(grid.size)
+    posts = [rc.Post(place, 10, 480) for place in range(0, grid.size, 25_013)]
+    paths = rc.Paths(start, end, km, 20 * km)
+    problem = rc.Problem(np.ones((grid.size, 1)), max_effort=4, paths=paths, posts=posts)
+    curves = np.random.default_rng(SEED).random((grid.size, 1)) * np.arange(5)
+    assert len(rc.best_routes(problem, curves)) == 100
 
 
 def rounds(folder: Path, rng: np.random.Generator) -> Cost:

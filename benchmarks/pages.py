@@ -10,10 +10,11 @@ from pathlib import Path
 
 import geopandas
 import numpy as np
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from .measure import SEED, check, command, shown
 from .parks import write_park
+from .plan import write_ground
 
 PAINTED = (
     "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
@@ -57,8 +58,13 @@ def main() -> None:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto((folder / "r.html").as_uri())
         check("seconds to draw it", page.evaluate(PAINTED) / 1000, most=2.5)
-        with served(campaign) as link:
-            page.goto(link)
-            page.wait_for_selector("#why h3", timeout=120_000)
-            times = [page.evaluate(SLIDE, value) for value in range(5, 100, 10)]
-        check("ms from slider to painted map, median", np.median(times), most=250)
+        check("ms from slider to painted map, median", slide(page, campaign), most=125)
+        command("set", campaign, *write_ground(folder, np.random.default_rng(SEED), 10_000, 5))
+        check("ms from slider to 200 routes, median", slide(page, campaign), most=2_000)
+
+
+def slide(page: Page, campaign: Path) -> float:
+    with served(campaign) as link:
+        page.goto(link)
+        page.wait_for_selector("#summary .summary", timeout=120_000)
+        return np.median([page.evaluate(SLIDE, value) for value in range(5, 100, 10)])

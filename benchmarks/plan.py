@@ -7,7 +7,7 @@ import numpy as np
 import rasterio
 from scipy.ndimage import gaussian_filter
 
-from .measure import SEED, check, command, shown
+from .measure import SEED, check, command, released, shown
 from .parks import write_park
 
 
@@ -15,7 +15,7 @@ def write_ground(
     folder: Path, rng: np.random.Generator, cells: int, patrols: int = 10
 ) -> list[object]:
     """Hills, and a post for every 250 cells. Returns the options of `set`."""
-    side, posts = int(cells**0.5), max(cells // 250, 1)
+    side, posts = int(cells**0.5), min(max(cells // 250, 1), 500)
     lon, lat = (np.array([102, 4]) + rng.uniform(0, side - 1, (posts, 2)) / 111).T
     rows = (f"p{k},{lon[k]:.5f},{lat[k]:.5f},{patrols},8" for k in range(posts))
     (folder / "posts.csv").write_text("\n".join(["post,lon,lat,patrols,hours", *rows]))
@@ -38,7 +38,16 @@ def first_plan(campaign: Path, *options: object) -> tuple[float, float]:
     return min(runs)
 
 
+def as_released() -> float:
+    with tempfile.TemporaryDirectory() as name, released() as old:
+        folder, campaign = Path(name), Path(name) / "park.campaign"
+        old("init", campaign, *write_park(folder, np.random.default_rng(SEED), 5_000, 60))
+        old("record", campaign, folder / "log.csv")
+        return min(old("plan", campaign, "--out", folder / "plan.csv").seconds for _ in range(2))
+
+
 def main() -> None:
+    print(f"0.1.0, 5,000 cells: {shown(before := as_released())}")
     took, peak, again, on_foot = {}, {}, {}, {}
     for cells in (200, 5_000, 50_000):  # The first fills the cache of compiled code.
         with tempfile.TemporaryDirectory() as name:
@@ -55,7 +64,8 @@ def main() -> None:
             f"again, {shown(again[cells])}; with posts, {shown(on_foot[cells])}, {memory:,.0f} MB; "
             f"making the ground, {shown(ground[0])}, {ground[1]:,.0f} MB"
         )
-    check("seconds at 5,000 cells", took[5_000], most=3.5)
+    check("first plan / 0.1.0's, at 5,000 cells", took[5_000] / before, most=1.5)
+    check("second plan / 0.1.0's first, at 5,000 cells", again[5_000] / before, most=0.5)
     check("50,000 / 5,000 cells", took[50_000] / took[5_000], most=12)
     check("MB at 50,000 cells", peak[50_000], most=2_000)
     check("with posts / without, at 5,000 cells", on_foot[5_000] / took[5_000], most=2)

@@ -1,12 +1,15 @@
 """The manual's examples run as they are written."""
 
+import doctest
 import re
 import runpy
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import rankedcucb as rc
 from rankedcucb.campaign.example import write_example
 from rankedcucb.campaign.example_park import write_park
 
@@ -51,3 +54,13 @@ def test_links_lead_somewhere(page):
             assert heading in [
                 re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings
             ], heading
+
+
+@pytest.mark.parametrize("name", rc.__all__)
+def test_each_public_name_has_an_example_that_runs(name, campaign, tmp_path, monkeypatch):
+    (folder := tmp_path / "examples").mkdir()
+    monkeypatch.chdir(folder)
+    names = {"rc": rc, "np": np, "Path": Path, "campaign": campaign}
+    example = doctest.DocTestParser().get_doctest(getattr(rc, name).__doc__, names, name, None, 0)
+    failed, tried = doctest.DocTestRunner().run(example)
+    assert tried and not failed

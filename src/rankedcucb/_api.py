@@ -19,7 +19,7 @@ from .policies.pooled import PooledUCB
 from .policies.ranked_cucb import Lizard, NaiveRank, RankedCUCB
 from .report.page import write_report
 from .report.sheets import write_sheets
-from .solve.knapsack.solve import allocate
+from .solve.knapsack import allocate
 from .solve.planner import best_plan, best_routes
 
 __all__ = [
@@ -53,9 +53,25 @@ __all__ = [
 
 
 def make_grid(*arguments: Any, **options: Any) -> list[str]:
-    """As `rankedcucb grid`: make_grid(boundary, out, cell="1km", layers={name: file}, ...).
+    """Cut a park into square cells, as `rankedcucb grid` does. Returns notes. Needs the gis extra.
 
-    It also takes `fill`, `crs`, `sheet` and `encoding`, returns notes, and needs the gis extra.
+    Args:
+        boundary: A map of the park's polygons.
+        out: The .gpkg or .geojson to write.
+        cell: A cell's side, such as "500m". Default: "1km".
+        layers: A mapping from a column's name to a raster or a map.
+        fill: A mapping from a column's name to its value where its layer has no data.
+        crs: The coordinate system of files that name none.
+        sheet: The layer, in a boundary's file that has several.
+        encoding: That of the files' text.
+
+    Example:
+        >>> _ = Path("park.geojson").write_text(
+        ...     '{"type": "Polygon", "coordinates": [[[30, 1], [30.1, 1], [30, 1.1], [30, 1]]]}'
+        ... )
+        >>> notes = rc.make_grid("park.geojson", "cells.gpkg", cell="2km")
+        >>> Path("cells.gpkg").exists()
+        True
     """
     from .files.gis.grid.make import make_grid
 

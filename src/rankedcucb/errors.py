@@ -16,7 +16,7 @@ class InputError(ValueError):
         choices: Values to choose from for that, where the file offers some.
 
     Example:
-        >>> InputError("Give a budget.", "budget").option
+        >>> rc.InputError("Give a budget.", "budget").option
         'budget'
     """
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
+import rankedcucb as rc
 from rankedcucb.forecast.basis import Basis
 from rankedcucb.forecast.changes import _evidence
 from rankedcucb.forecast.curves import _correct
@@ -177,3 +178,20 @@ def test_the_interval_for_a_total_agrees_with_sampling():
     assert belief.total(np.ones((40, 1)), 0.9) == pytest.approx(
         np.quantile(totals, [0.05, 0.95]), abs=2
     )
+
+
+def test_tiles_share_among_neighbours_about_as_one_regression_does(monkeypatch):
+    world = rc.scenarios.park(rng := np.random.default_rng(0), 1_600, reward="count")
+    effort = 3 * (rng.random(1_600) < 0.7)
+    finds = world.luck(rng, world.curves, 3)[:, np.arange(1_600), effort]
+
+    def error(**constants):
+        for name, value in constants.items():
+            monkeypatch.setattr(f"rankedcucb.forecast.basis.{name}", value)
+        policy = rc.PooledUCB(world.problem, 0)
+        for found in finds:
+            policy.observe(effort, found)
+        return np.var(np.log(policy.estimate()[:, 3] / world.curves[:, 3])[effort == 0])
+
+    tiled, whole, coarse = error(), error(MAX_BUMPS=999), error(PER_BUMP=100)
+    assert tiled < 1.05 * whole < 0.9 * coarse

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
-from rankedcucb.solve.knapsack.solve import knapsack
+from rankedcucb.solve.knapsack import knapsack
 
 KINDS = {
     "signed": lambda rng, n, w: rng.normal(size=(n, w)),

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.solve import coupled, exact
 from rankedcucb.solve.audit import broken, unspent
 from rankedcucb.solve.planner import Planner
 
@@ -166,3 +167,13 @@ def test_unspent_budget_has_a_cause(options, cause):
     levels = rc.best_plan(problem, [[0, 1, 2]] * 2).astype(int)
     (sentence,) = unspent(problem, levels, problem.weights)
     assert cause in sentence
+
+
+def test_branching_finds_what_mending_misses(every_plan, monkeypatch):
+    monkeypatch.setattr(coupled.Search, "_mend", lambda *_: None)
+    monkeypatch.setattr(coupled.Search, "_exhaust", lambda *_: None)
+    monkeypatch.setattr(coupled, "DOUBTFUL", 0)
+    monkeypatch.setattr(exact, "GAP", 0)
+    plans = every_plan(N, LEVELS)
+    for seed in range(1, 30):
+        check(["cost", "sector", "max_sites", "floors", "max_loss"], seed, plans)

@@ -41,10 +41,23 @@ File = str | PathLike[str]
 
 
 class Campaign:
-    """One park's settings, locations, records and issued plans, in one file.
+    r"""One park's settings, locations, records and issued plans, in one file.
 
     Settings are named as the options of `rankedcucb init`, and take the same text or plain
     values. Every method either does all of its work or raises `InputError` and changes nothing.
+
+    Args:
+        path: A campaign's file. `create` and `restore` make one.
+
+    Example:
+        >>> _ = Path("cells.csv").write_text("id,tiger,pig\nA,3,1\nB,1,3")
+        >>> _ = Path("log.csv").write_text("date,id,km,finds\n2026-01-05,A,2,4\n2026-01-06,B,2,0")
+        >>> park = rc.Campaign.create("park.campaign", "cells.csv", rank="tiger,pig", budget=2)
+        >>> park.record("log.csv").changed
+        True
+        >>> plan = park.plan(out="plan.csv", roam=0)
+        >>> plan.period, plan.locations, plan.effort.tolist()
+        ('2026-02', ['A', 'B'], [2.0, 0.0])
     """
 
     def __init__(self, path: File) -> None:
@@ -140,6 +153,7 @@ class Campaign:
             return changes.undo(store, dry_run)
 
     def status(self) -> dict[str, Any]:
+        """The settings and the totals, as `rankedcucb status --json` prints them."""
         return status.status(self.path)
 
     def version(self) -> str:
@@ -162,6 +176,7 @@ class Campaign:
             return export(store, Path(folder))
 
     def state(self) -> State:
+        """The settings, the park and the totals, as they now stand."""
         with self._reading() as store:
             return State.load(store)
 

@@ -55,10 +55,8 @@ def write_park(folder: Path) -> None:
     angle = np.linspace(0, 2 * np.pi, 90, endpoint=False)
     radius = 9.8 + 0.9 * np.sin(3 * angle + 1) + 0.5 * np.sin(5 * angle) + 0.25 * np.sin(11 * angle)
     outline = shapely.Polygon(12 + radius[:, None] * np.c_[np.cos(angle), 0.95 * np.sin(angle)])
-    river, lake = (
-        _winding(RIVER, rng),
-        shapely.Point(14.2, 17.6).buffer(1) | shapely.Point(15.2, 18).buffer(0.7),
-    )
+    river = _winding(RIVER, rng)
+    lake = shapely.Point(14.2, 17.6).buffer(1) | shapely.Point(15.2, 18).buffer(0.7)
     trails = [_winding(trail, rng) for trail in TRAILS]
     for name, shapes in (("boundary", [outline]), ("water", [river, lake]), ("trails", trails)):
         _write_map(folder / f"{name}.geojson", shapes)

@@ -154,7 +154,7 @@ def status(campaign: Path, /, *, json: bool = False) -> None:
     held = status(campaign)
     if json:
         return show.as_json(held)
-    span = f", {held['first_period']} to {held['last_period']}" * bool(held["periods"])
+    span = f", {held['first_period']} to {held['last_period']}" if held["periods"] else ""
     settings = held["settings"] | {name: held[name] for name in ("priority", "reward", "roam")}
     show.say(
         f"Locations: {held['locations']:,} ({held['retired_locations']:,} more retired)",

@@ -89,42 +89,39 @@ def receipt(done: "Receipt") -> None:
 
 
 def plan(made: "Plan") -> None:
-    problem, rules, targets = made.problem, made.problem.rules, len(made.targets)
-    say(f"Plan for {made.period}: {targets:,} of {plural(len(problem), 'location')}", "")
-    shown = {name: cells[: min(targets, TOP_TARGETS)] for name, cells in made.columns().items()}
-    unit = f" ({made.settings.unit})" if made.settings.unit else ""
-    table(
-        [
-            "Location",
-            f"Effort{unit}",
-            "Expected finds (90%)",
-            "Weight",
-            "Past effort",
-            "Finds",
-            "Why",
-        ],
-        zip(
-            shown["location"],
-            map(amount, shown["effort"]),
-            (
-                f"{figure(mean)} ({figure(low)} to {figure(high)})"
-                for mean, low, high in zip(
-                    *(shown[f"expected_{p}"] for p in ("finds", "low", "high")), strict=True
-                )
-            ),
-            (f"{weight:.2f}" for weight in shown["weight"]),
-            map(amount, shown["past_effort"]),
-            map(amount, shown["past_finds"]),
-            (
-                "; ".join(filter(None, why))
-                for why in zip(shown["reason"], shown["remark"], strict=True)
-            ),
-            strict=True,
-        ),
-        left=(0, 6),
-    )
+    rules, targets = made.problem.rules, len(made.targets)
+    say(f"Plan for {made.period}: {targets:,} of {plural(len(made.problem), 'location')}", "")
+    _targets(made)
+    _benefits(made)
+    if made.advice:
+        _posts(made)
+    else:
+        for k, budget in enumerate(rules.budgets):
+            label = rules.label(rules.budgets, k)
+            say(f"{label}Budget used: {amount(made.spent[k])} of {amount(budget)}.")
+    if roaming := int((made.reasons == "roaming").sum()):
+        say(f"Drawn by lot, and marked as roaming: {plural(roaming, 'target')}.")
+    say(made.headline, *made.learned, *made.notes)
+
+
+def _targets(made: "Plan") -> None:
+    columns, rows = made.columns(), []
+    for k in range(min(len(made.targets), TOP_TARGETS)):
+        row = {name: cells[k] for name, cells in columns.items()}
+        mean, low, high = (figure(row[f"expected_{end}"]) for end in ("finds", "low", "high"))
+        why = "; ".join(filter(None, (row["reason"], row["remark"])))
+        rows.append([
+            row["location"], amount(row["effort"]), f"{mean} ({low} to {high})",
+            f"{row['weight']:.2f}", amount(row["past_effort"]), amount(row["past_finds"]), why,
+        ])  # fmt: skip
+    effort = f"Effort ({made.settings.unit})" if made.settings.unit else "Effort"
+    heads = ["Location", effort, "Expected finds (90%)", "Weight", "Past effort", "Finds", "Why"]
+    table(heads, rows, left=(0, 6))
+
+
+def _benefits(made: "Plan") -> None:
     ours, plain = made.score, made.reward_only
-    names, pairs = list(problem.groups), list(zip(ours.benefit, plain.benefit, strict=True))
+    names, pairs = list(made.problem.groups), list(zip(ours.benefit, plain.benefit, strict=True))
     if not made.withheld:
         names, pairs = [*names, "All finds"], [*pairs, (ours.reward, plain.reward)]
     table(
@@ -134,14 +131,6 @@ def plan(made: "Plan") -> None:
             for name, (a, b) in zip(names, pairs, strict=True)
         ),
     )
-    if made.advice:
-        _posts(made)
-    for k, budget in enumerate(() if made.advice else rules.budgets):
-        label = rules.label(rules.budgets, k)
-        say(f"{label}Budget used: {amount(made.spent[k])} of {amount(budget)}.")
-    if roaming := int((made.reasons == "roaming").sum()):
-        say(f"Drawn by lot, and marked as roaming: {plural(roaming, 'target')}.")
-    say(made.headline, *made.learned, *made.notes)
 
 
 def _posts(made: "Plan") -> None:

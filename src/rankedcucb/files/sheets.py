@@ -30,6 +30,17 @@ class Sheet:
     """A quicker way to the rows after so many lines, as columns. It gives None where a row is
     not one line of `width` cells, and `rows` must then give the rest."""
 
+    @classmethod
+    def of_blocks(cls, header: list[str], blocks: list[list[Cells]]) -> "Sheet":
+        """For rows that are in memory already."""
+
+        def rows() -> Iterator[list[str]]:
+            yield header
+            for columns in blocks:
+                yield from map(list, zip(*columns, strict=True))
+
+        return cls(rows, blocks=lambda skipped, width: blocks)
+
     @cached_property
     def head(self) -> list[list[str]]:
         """The first rows, as far as they can be read this way."""

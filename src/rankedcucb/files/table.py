@@ -64,8 +64,7 @@ class Table(Header):
         self.notes: list[str] = []
         """What was passed over, for the user to know."""
         self.checksum = 0
-        """If `load` was asked for it: of the text of all cells, so the same however the file was
-        saved."""
+        """Of the text of all cells, if `load` was asked for it."""
 
     @classmethod
     def read(cls, path: Path, expect: Iterable[str | None], dialect: Dialect) -> "Table":

@@ -89,8 +89,7 @@ class Field:
         self.own = max(self.own * np.exp(np.clip(gradient / information, -1, 1)), self._least)
 
     def _regress(self) -> None:
-        """Each layer in turn explains what the other leaves, and takes the other's doubt as
-        noise."""
+        """Each layer explains what the other leaves, and takes the other's doubt as noise."""
         for layer in self.layers:
             others = [other for other in self.layers if other is not layer]
             mean, variance = sum(o.mean for o in others), sum(o.variance for o in others)

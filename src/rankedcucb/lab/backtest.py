@@ -78,8 +78,8 @@ def backtest(
         rounds: The number of each row, if empty rounds have been left out.
 
     Example:
-        >>> problem = Problem([[1], [1]], budget=2, reward="count")
-        >>> backtest(problem, np.ones((9, 2)), np.tile([0, 5], (9, 1))).periods
+        >>> problem = rc.Problem([[1], [1]], budget=2, reward="count")
+        >>> rc.backtest(problem, np.ones((9, 2)), np.tile([0, 5], (9, 1))).periods
         6
     """
     effort, finds = (

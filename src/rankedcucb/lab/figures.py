@@ -105,7 +105,8 @@ def benefits(
             )
         names = [str(int(g) + 1) if g.isdecimal() else g for g in results.groups]
         axes.set_xticks(place, names, rotation=30 * (sum(map(len, names)) > 30), parse_math=False)
-        tidy(axes, "Group, highest rank first", "Benefit in a round" * (axes is grid[0]), title)
+        up = "Benefit in a round" if axes is grid[0] else ""
+        tidy(axes, "Group, highest rank first", up, title)
     figure.legend(
         *grid[0].get_legend_handles_labels(),
         loc="outside right center",

@@ -1,6 +1,11 @@
 """Synthetic worlds. A scenario is any function from a random generator to a `World`.
 
 Those here take their sizes as options, and pass any others on to `Problem`.
+
+Example:
+    >>> world = rc.scenarios.paper(np.random.default_rng(0), locations=8, levels=4, budget=6)
+    >>> world.curves.shape, world.problem.budget
+    ((8, 5), 6.0)
 """
 
 from collections.abc import Callable

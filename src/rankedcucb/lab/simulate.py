@@ -25,7 +25,13 @@ PolicyLike = str | Callable[..., Any]
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """Expected values of the plans that were made, (rounds,) each, free of the luck in finds."""
+    """Expected values of the plans that were made, (rounds,) each, free of the luck in finds.
+
+    Example:
+        >>> run = rc.simulate("even", "paper", rounds=3)
+        >>> run.regret.shape, run.benefit.shape
+        ((3,), (3, 5))
+    """
 
     objective: np.ndarray
     reward: np.ndarray
@@ -103,8 +109,9 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
 
 def _play_curves(world: World, player: Any, rounds: int, rng: np.random.Generator) -> Run:
     problem, rows = world.problem, np.arange(len(world.problem))
-    for effort, finds in world.history if player else ():
-        player.observe(effort, finds)
+    if player:
+        for effort, finds in world.history:
+            player.observe(effort, finds)
 
     block = max(1, 50_000 // world.phases[0].size)
     totals = np.c_[np.ones(len(problem)), problem.density]

@@ -53,16 +53,25 @@ def sweep(
 
     Args:
         policies: As for `simulate`; a mapping gives them labels.
+        scenario: As for `simulate`.
+        out: The folder.
         reward_weights: Default: the scenario's own.
+        seeds: How many runs to make of each policy and weight.
+        first_seed: The seed of the first of those.
+        rounds: In each run.
         jobs: Processes on this machine.
         scheduler: The address of a Dask scheduler, to run there instead.
+        figures: Draw them too.
         progress: Called with the runs done and the runs in all.
         options: For the scenario.
+
+    Example:
+        >>> rc.sweep(["even", "random"], out="runs", seeds=2, rounds=5, figures=False).policies
+        ['even', 'random']
     """
     folder, named = Path(out), _labelled(policies)
-    rounds, seeds, jobs = (
-        whole(*pair, least=1) for pair in (("rounds", rounds), ("seeds", seeds), ("jobs", jobs))
-    )
+    rounds, seeds = whole("rounds", rounds, least=1), whole("seeds", seeds, least=1)
+    jobs = whole("jobs", jobs, least=1)
     world = make_world(scenario, whole("first_seed", first_seed), options)
     for policy in named.values():  # A slip should show now, not an hour in.
         if policy != OPTIMUM:

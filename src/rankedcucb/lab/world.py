@@ -13,20 +13,33 @@ from .snares import Snares
 
 @dataclass(frozen=True, eq=False)
 class World:
+    """A problem and its truth, for `simulate`.
+
+    Args:
+        problem: What to plan for.
+        curves: (locations, levels + 1), the expected reward. Or (phases, locations, levels + 1),
+            for curves that take turns, each for an equal part of the run.
+        clumping: For counts, whose variance is mean + clumping × mean².
+        history: Rounds of effort and finds that a policy sees before it starts.
+        snares: If given, the world reacts to effort, and `curves` are those of an untouched park.
+
+    Example:
+        >>> world = rc.World(rc.Problem([[1], [1]], budget=1, max_effort=1), [[0, 0.2], [0, 0.7]])
+        >>> rc.simulate("optimum", world, rounds=2).reward.tolist()
+        [0.7, 0.7]
+    """
+
     problem: Problem
     curves: np.ndarray
-    """(locations, levels + 1): the expected reward. Or (phases, locations, levels + 1), for curves
-    that take turns, each for an equal part of the run."""
     clumping: float = 0.0
-    """For counts, whose variance is mean + clumping × mean²."""
     history: Sequence[tuple[np.ndarray, np.ndarray]] = ()
-    """Rounds of effort and finds that a policy sees before it starts."""
     snares: Snares | None = None
-    """If given, the world reacts to effort, and `curves` are only those of an untouched park."""
 
     def __post_init__(self) -> None:
-        shape = (*[None] * (np.ndim(self.curves) == 3), len(self.problem), self.problem.levels + 1)
-        curves = numbers("curves", self.curves, shape)
+        shape = len(self.problem), self.problem.levels + 1
+        curves = numbers(
+            "curves", self.curves, (None, *shape) if np.ndim(self.curves) == 3 else shape
+        )
         if self.problem.reward == "detection" and curves.max() > 1:
             raise InputError(
                 f"The curves reach {curves.max():g}, but a chance of detection is at most 1. "

@@ -26,7 +26,7 @@ class Paths:
         once: A patrol takes no move twice, searches apart, so that none paces up and down.
 
     Example:
-        >>> len(Paths(start=[0, 1, 1], end=[1, 0, 1], km=[1, 1, 1], minutes=[20, 15, 30]))
+        >>> len(rc.Paths(start=[0, 1, 1], end=[1, 0, 1], km=[1, 1, 1], minutes=[20, 15, 30]))
         3
     """
 
@@ -78,6 +78,10 @@ class Post:
         patrols: How many it sends out in a round.
         minutes: The most that each may take.
         name: For messages.
+
+    Example:
+        >>> rc.Post(location=0, patrols=4, minutes=360, name="Ford").patrols
+        4
     """
 
     location: int

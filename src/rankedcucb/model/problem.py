@@ -52,6 +52,11 @@ class Problem:
 
     `max_effort`, `min_effort`, `closed`, `cost` and `access_cost` take one value, or one for
     each location.
+
+    Example:
+        >>> problem = rc.Problem([[3, 1], [1, 3]], groups=["tiger", "pig"], budget=4)
+        >>> problem.weights.round(2).tolist()
+        [1.0, 0.6]
     """
 
     def __init__(

@@ -7,7 +7,16 @@ from .policy import Learner, Policy
 
 
 class Random(Policy):
-    """The paper's baseline: a plan drawn at random."""
+    """The paper's baseline: a plan drawn at random.
+
+    Args:
+        problem: What to plan for.
+        seed: Breaks ties and draws roaming visits. Default: random.
+
+    Example:
+        >>> float(rc.Random(rc.Problem([[1], [1]], budget=3), seed=0).plan().sum())
+        3.0
+    """
 
     def index(self) -> np.ndarray:
         rng = np.random.default_rng([self.seed, 4, self.round])
@@ -20,7 +29,16 @@ class Random(Policy):
 
 
 class EvenSpread(Policy):
-    """The same effort everywhere, as near as the steps allow. What is left over moves around."""
+    """The same effort everywhere, as near as the steps allow. What is left over moves around.
+
+    Args:
+        problem: What to plan for.
+        seed: Breaks ties and draws roaming visits. Default: random.
+
+    Example:
+        >>> rc.EvenSpread(rc.Problem([[1], [9]], budget=4)).plan().tolist()
+        [2.0, 2.0]
+    """
 
     def index(self) -> np.ndarray:
         return np.sqrt(self.problem.rules.steps).repeat(len(self.problem), axis=0)
@@ -33,6 +51,16 @@ class HotSpots(Learner):
     """Go where finds for each unit of effort have been highest, times the location's weight.
 
     Each location starts with one imagined find, at the rate of all locations together.
+
+    Args:
+        problem: What to plan for.
+        seed: Breaks ties and draws roaming visits. Default: random.
+
+    Example:
+        >>> policy = rc.HotSpots(rc.Problem([[1], [1]], budget=2, reward="count"))
+        >>> policy.observe(effort=[1, 1], finds=[0, 3])
+        >>> policy.plan().tolist()
+        [0.0, 2.0]
     """
 
     def __init__(self, problem: Problem, seed: int | None = None) -> None:

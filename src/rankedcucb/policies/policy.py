@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from ..compiled import compiled
 from ..model.checks import numbers, whole
 from ..model.problem import Problem
-from ..solve.plain import plain_budget, plain_plan
+from ..solve.budgets import plain_budget
+from ..solve.knapsack import plain_plan
 from ..solve.planner import Planner, needing_posts, routes_of
 from ..solve.roam import Lot
 
@@ -26,6 +27,13 @@ class Policy(ABC):
     Args:
         problem: What to plan for.
         seed: Breaks ties and draws roaming visits. Default: random.
+
+    Example:
+        >>> class LastFirst(rc.Policy):
+        ...     def index(self):
+        ...         return np.outer(np.arange(len(self.problem)), self.problem.efforts)
+        >>> LastFirst(rc.Problem([[1], [1], [1]], budget=3, max_effort=2)).plan().tolist()
+        [0.0, 1.0, 2.0]
     """
 
     def __init__(self, problem: Problem, seed: int | None = None) -> None:

@@ -36,7 +36,8 @@ class PooledUCB(Learner):
         seed: Breaks ties and draws roaming visits. Default: random.
 
     Example:
-        >>> policy = PooledUCB(Problem([[1], [1]], budget=1, max_effort=1, reward="count"), seed=0)
+        >>> problem = rc.Problem([[1], [1]], budget=1, max_effort=1, reward="count")
+        >>> policy = rc.PooledUCB(problem, seed=0)
         >>> for _ in range(9):
         ...     policy.observe([1, 1], [0, 3])
         >>> policy.plan().tolist()
@@ -108,10 +109,8 @@ class PooledUCB(Learner):
         if patterns.shape[1] == 1:  # Only the mean is shared, and by all alike.
             return discount
         gains = np.minimum.accumulate(np.diff(hoped), axis=1) * (problem.rules.high > 0)[:, None]
-        unfunded, stake = (
-            max(gains.size - int(problem.budget / problem.step), 1),
-            np.zeros(len(hoped)),
-        )
+        unfunded = max(gains.size - int(problem.budget / problem.step), 1)
+        stake = np.zeros(len(hoped))
         for trial in range(1, SETTLING + 1):
             offers = gains * discount[:, None]
             price = np.partition(offers.ravel(), unfunded - 1)[unfunded - 1]

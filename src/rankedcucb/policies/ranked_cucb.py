@@ -18,11 +18,19 @@ class RankedCUCB(Learner):
     one: more effort finds at least as much, so the upper bounds stay upper bounds.
 
     Args:
+        problem: What to plan for. Its reward must be "detection".
+        seed: Breaks ties and draws roaming visits. Default: random.
         radius: "log" is sqrt(3 ln t / 2n), which has no regret in the limit. "fixed" is
             sqrt(ln 10 / 2n), as the authors ran it.
         lipschitz: The most that reward can rise from no effort to `max_effort`, at any slope.
             The authors used 1.
         phase_in: Count only 1 − t^(−1/3) of the priority in round t, as the authors did.
+
+    Example:
+        >>> policy = rc.RankedCUCB(rc.Problem([[1], [1]], budget=1, max_effort=1), seed=0)
+        >>> policy.observe(effort=[1, 1], finds=[0, 1])
+        >>> policy.plan().tolist()
+        [0.0, 1.0]
     """
 
     def __init__(
@@ -72,14 +80,28 @@ class RankedCUCB(Learner):
 
 
 class Lizard(RankedCUCB):
-    """Baseline: seeks reward alone, whoever lives there."""
+    """Baseline: seeks reward alone, whoever lives there.
+
+    It takes the arguments of `RankedCUCB`.
+
+    Example:
+        >>> rc.Lizard(rc.Problem([[3, 1], [1, 3]], budget=1)).weights().tolist()
+        [1.0, 1.0]
+    """
 
     def weights(self) -> np.ndarray:
         return np.ones(len(self.problem))
 
 
 class NaiveRank(RankedCUCB):
-    """Baseline: seeks priority alone."""
+    """Baseline: seeks priority alone.
+
+    It takes the arguments of `RankedCUCB`.
+
+    Example:
+        >>> rc.NaiveRank(rc.Problem([[3, 1], [1, 3]], budget=1)).weights().tolist()
+        [1.0, -1.0]
+    """
 
     def weights(self) -> np.ndarray:
         return self.problem.priority_weights

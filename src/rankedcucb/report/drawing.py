@@ -1,5 +1,4 @@
-"""Maps for paper. They are SVG with no script, so they print as they are, in black and white
-too."""
+"""Maps for paper: SVG with no script, which prints as it is, in black and white too."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -106,7 +105,7 @@ class Drawing:
         self.labels: list[dict[str, Any]] = []
         self.posts: list[dict[str, Any]] = []
         self._taken = self._lettering() if country.on_earth else np.empty((0, 2))
-        for post in country.land.posts if country.land else ():
+        for post in (country.land or Land([])).posts:
             at = self._pixels(country.flat([post.lon, post.lat]))
             if (at > 0).all() and (at < size).all():
                 along = np.arange(0, 12 + 8 * min(len(post.name), 20), LABEL)
@@ -152,9 +151,8 @@ class Drawing:
     def bar(self) -> tuple[float, str]:
         """The scale bar's pixels, and its length in words."""
         metres = round_step(150 / self.scale)
-        return round(
-            metres * self.scale, 1
-        ), f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
+        words = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
+        return round(metres * self.scale, 1), words
 
     @property
     def ticks(self) -> list[list[tuple[float, str]]]:
@@ -204,7 +202,9 @@ def _path(lines: Iterable[np.ndarray], decimals: int = 0) -> str:
 def _parts(collection: str) -> dict[str, list[Any]]:
     """The "lines", and the rings of the "areas", in GeoJSON."""
     parts: dict[str, list[Any]] = {"lines": [], "areas": []}
-    for shape in json.loads(collection)["geometries"] if collection else ():
+    if not collection:
+        return parts
+    for shape in json.loads(collection)["geometries"]:
         parts["areas" if "Polygon" in shape["type"] else "lines"] += _lines(shape["coordinates"])
     return parts
 

@@ -46,7 +46,7 @@ def write_report(
         settings: As for `Campaign.plan`. With any, the report is on that trial.
 
     Example:
-        >>> write_report(example_campaign, "report.html").name
+        >>> rc.write_report(campaign, "report.html").name
         'report.html'
     """
     campaign, out = campaign if isinstance(campaign, Campaign) else Campaign(campaign), Path(out)

@@ -49,8 +49,8 @@ def write_sheets(
         title: The park's name. Default: the campaign file's.
 
     Example:
-        >>> plan = example_campaign.plan(out="plan.csv")
-        >>> write_sheets(example_campaign, "sheets.html").name
+        >>> plan = campaign.plan(out="plan.csv")
+        >>> rc.write_sheets(campaign, "sheets.html").name
         'sheets.html'
     """
     campaign = campaign if isinstance(campaign, Campaign) else Campaign(campaign)
@@ -81,12 +81,9 @@ def sheets_output(campaign: Campaign, plan: Issued, out: Path, title: str | None
 def country_of(state: State, plan: Issued | None = None) -> Country | None:
     """With the places of the `plan`, if one is given. Either way they are in order of id."""
     park = state.park
-    places, land = (
-        plan.places if plan else park.places(state.settings),
-        park.terrain and park.terrain.land,
-    )
+    places = plan.places if plan else park.places(state.settings)
     if places is not None:
-        return Country(places, True, land or None)
+        return Country(places, True, park.terrain.land if park.terrain else None)
     flat = park.positions(state.settings)[0]
     if flat is None or (plan and set(plan.columns["location"]) != set(park.ids)):
         return None

@@ -85,8 +85,9 @@ class Router:
 
     def _first_replies(self, order: np.ndarray) -> Patrols:
         """The better of going by the values, and of seeing past their thresholds."""
-        starts = []
-        for hopeful in (False,) if np.array_equal(self.hull, self.values) else (True, False):
+        starts, has_thresholds = [], not np.array_equal(self.hull, self.values)
+        ways = (True, False) if has_thresholds else (False,)
+        for hopeful in ways:
             starts.append(self.network.idle())
             self.send_out(starts[-1], order, hopeful)
         return max(starts, key=lambda patrols: self.worth(patrols.steps))

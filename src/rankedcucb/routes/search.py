@@ -174,9 +174,7 @@ def best_walk(
     to_goal, slot, shake, following = room.to_goal, room.slot, room.shake, room.following
     value, time, move, parent = room.value, room.time, room.move, room.parent
     count = times_to(ground, goal, limit, room)
-    for k in range(count):
-        if first[room.near[k]] < first[room.near[k] + 1]:
-            shake[places[first[room.near[k]], 0]] = 1 + noise * (2 * _random(room.luck) - 1)
+    _shake(ground, count, noise, room)
     tick = min(limit / TICKS, ground.tick) * (1 + noise * 2 * _random(room.luck))
     ticks = min(int(limit / max(tick, 1e-9)) + 1, len(value) // count - 1)
     per_minute, heads = ticks / (limit + 1e-6), np.full(ticks + 1, -1, np.int32)
@@ -192,13 +190,13 @@ def best_walk(
             point = room.near[label - now * count]
             if point == goal and value[label] + price * time[label] > most + 1e-12:
                 best, most = label, value[label] + price * time[label]
-            back = label
+            back = label  # Lay this walk's own effort out,
             while parent[back] >= 0:
                 own[places[move[back], 0]] += effort[move[back], 0]
                 own[places[move[back], 1]] += effort[move[back], 1]
                 taken[move[back]] = once[move[back]]
                 back, work = parent[back], work + 1
-            for m in range(first[point], first[point + 1]):
+            for m in range(first[point], first[point + 1]):  # try each move on from it,
                 arrival = time[label] + minutes[m]
                 later = max(int(arrival * per_minute), now + 1)
                 if arrival + to_goal[end[m]] > limit or later > ticks or taken[m]:
@@ -221,7 +219,7 @@ def best_walk(
                         following[rival], heads[later] = heads[later], rival
                     value[rival], time[rival], move[rival], parent[rival] = total, arrival, m, label
                 work += 3
-            back = label
+            back = label  # and clear it away.
             while parent[back] >= 0:
                 own[places[move[back], 0]] = own[places[move[back], 1]] = 0.0
                 taken[move[back]] = 0
@@ -230,13 +228,28 @@ def best_walk(
 
     for k in range(count):
         to_goal[room.near[k]] = FAR
-    if best < 0:
-        return -1, work
-    length = 0
-    while parent[best] >= 0 and length < len(room.walk):
-        room.walk[length], best, length = move[best], parent[best], length + 1
-    room.walk[:length] = room.walk[:length][::-1].copy()
-    return (length if parent[best] < 0 else -1), work
+    return _trace(best, room), work
+
+
+@inlined
+def _shake(ground: Ground, count: int, noise: float, room: Room) -> None:
+    """Draw a factor on the value of each location that is in reach."""
+    first, near, places, shake, luck = ground.first, room.near, ground.places, room.shake, room.luck
+    for k in range(count):
+        if first[near[k]] < first[near[k] + 1]:
+            shake[places[first[near[k]], 0]] = 1 + noise * (2 * _random(luck) - 1)
+
+
+@inlined
+def _trace(label: int, room: Room) -> int:
+    """Put a label's moves in `room.walk`, and count them. -1, if there is none or no room."""
+    if label < 0:
+        return -1
+    walk, move, parent, length = room.walk, room.move, room.parent, 0
+    while parent[label] >= 0 and length < len(walk):
+        walk[length], label, length = move[label], parent[label], length + 1
+    walk[:length] = walk[:length][::-1].copy()
+    return length if parent[label] < 0 else -1
 
 
 @compiled
@@ -303,8 +316,7 @@ def rewalk(
 def _stretch_of(
     ground: Ground, patrols: Patrols, p: int, near: int, stretch: np.ndarray, luck: np.ndarray
 ) -> None:
-    """Choose a stretch: the whole patrol if it is short, or else one through the location
-    `near`."""
+    """Choose the whole patrol if it is short, or else a stretch through the location `near`."""
     length = patrols.length[p]
     stretch[0], stretch[1] = 0, length
     if length > 4 and _random(luck) > min(0.7, 0.7 * (LONGEST_STRETCH / 1.5 / length) ** 4):
@@ -322,8 +334,7 @@ def _stretch_of(
 def _companion(
     ground: Ground, patrols: Patrols, active: np.ndarray, p: int, near: int, luck: np.ndarray
 ) -> int:
-    """Another patrol through the location `near`, if a few tries find one; or one of the same
-    post."""
+    """Another patrol through the location `near`, if a few tries find one; or one of its post."""
     fellow = p
     for _ in range(min(len(active), 12)):
         other = active[int(_random(luck) * len(active))]
@@ -334,6 +345,59 @@ def _companion(
                 if ground.places[patrols.moves[other, k], 0] == near:
                     return other
     return fellow
+
+
+@compiled
+def _choose(
+    ground: Ground, patrols: Patrols, active: np.ndarray, chosen: np.ndarray, luck: np.ndarray
+) -> tuple[int, int]:
+    """Put a few patrols in `chosen`. Returns how many, and the location that they are near."""
+    p = chosen[0] = active[int(_random(luck) * len(active))]
+    count, near = 1, -1
+    if patrols.length[p]:
+        near = ground.places[patrols.moves[p, int(_random(luck) * patrols.length[p])], 1]
+    for _ in range(int(_random(luck) * MOST_PIECES + 0.3) % MOST_PIECES):
+        other = _companion(ground, patrols, active, p, near, luck)
+        if other != p and other != chosen[count - 1]:
+            chosen[count], count = other, count + 1
+    return count, near
+
+
+@compiled
+def _redo(
+    ground: Ground,
+    values: np.ndarray,
+    hull: np.ndarray,
+    patrols: Patrols,
+    chosen: np.ndarray,
+    stretches: np.ndarray,
+    near: int,
+    price: float,
+    room: Room,
+) -> tuple[float, int]:
+    """Take a stretch out of each chosen patrol, then walk each afresh. Returns gain and work."""
+    moves, steps, luck, count = patrols.moves, patrols.steps, room.luck, len(chosen)
+    gain, work = 0.0, 0
+    for k in range(count):
+        p, stretch = chosen[k], stretches[k]
+        _stretch_of(ground, patrols, p, near, stretch, luck)
+        gain += add(ground, values, steps, moves[p, stretch[0] : stretch[1]], -1.0)
+    # Time that a stretch gives up goes to another of the same patrol.
+    trades = stretches[0, 1] - stretches[0, 0] < patrols.length[chosen[0]] and _random(luck) < 0.5
+    for k in range(count + trades):
+        p, stretch = chosen[k % count], stretches[k % count]
+        if k == count:
+            _stretch_of(ground, patrols, p, np.int64(-1), stretch, luck)  # type: ignore[arg-type]
+            gain += add(ground, values, steps, moves[p, stretch[0] : stretch[1]], -1.0)
+        share = 0.4 + 0.6 * _random(luck) if trades and k == 0 else 1.0
+        noise = NOISE * _random(luck) * (1.0 if k < count - 1 else 0.3)
+        if _random(luck) < WILD:
+            noise = _random(luck)
+        guide = hull if _random(luck) < HOPEFUL else values
+        charge = price * (0.5 + _random(luck))
+        more, cost = rewalk(ground, values, guide, patrols, p, stretch, share, charge, noise, room)
+        gain, work = gain + more, work + cost + 100
+    return gain, work
 
 
 @compiled
@@ -353,47 +417,20 @@ def anneal(
     A loss is accepted with a chance that falls as the heat goes from `heat[0]` to `heat[1]`. The
     patrols are left as the best that were seen.
     """
-    moves, length, steps, luck = patrols.moves, patrols.length, patrols.steps, room.luck
+    moves, length, luck = patrols.moves, patrols.length, room.luck
     chosen, stretches = np.empty(MOST_PIECES, np.int64), np.empty((MOST_PIECES, 2), np.int64)
-    kept, kept_length = (
-        np.empty((MOST_PIECES, moves.shape[1]), np.int32),
-        np.empty(MOST_PIECES, np.int64),
-    )
+    kept = np.empty((MOST_PIECES, moves.shape[1]), np.int32)
+    kept_length = np.empty(MOST_PIECES, np.int64)
     best, best_length, ahead, done = moves[active], length[active], 0.0, 0
     while done < work:
-        chosen[0], count, near = active[int(_random(luck) * len(active))], 1, -1
-        if length[chosen[0]]:
-            near = ground.places[moves[chosen[0], int(_random(luck) * length[chosen[0]])], 1]
-        for _ in range(int(_random(luck) * MOST_PIECES + 0.3) % MOST_PIECES):
-            other = _companion(ground, patrols, active, chosen[0], near, luck)
-            if other != chosen[0] and other != chosen[count - 1]:
-                chosen[count], count = other, count + 1
-
-        gain = 0.0
+        count, near = _choose(ground, patrols, active, chosen, luck)
         for k in range(count):
-            p, stretch = chosen[k], stretches[k]
+            p = chosen[k]
             kept[k, : length[p]], kept_length[k] = moves[p, : length[p]], length[p]
-            _stretch_of(ground, patrols, p, near, stretch, luck)
-            gain += add(ground, values, steps, moves[p, stretch[0] : stretch[1]], -1.0)
-        # Time that a stretch gives up goes to another of the same patrol.
-        trades = stretches[0, 1] - stretches[0, 0] < length[chosen[0]] and _random(luck) < 0.5
-        for k in range(count + trades):
-            p, stretch = chosen[k % count], stretches[k % count]
-            if k == count:
-                _stretch_of(ground, patrols, p, -1, stretch, luck)
-                gain += add(ground, values, steps, moves[p, stretch[0] : stretch[1]], -1.0)
-            share = 0.4 + 0.6 * _random(luck) if trades and k == 0 else 1.0
-            noise = NOISE * _random(luck) * (1.0 if k < count - 1 else 0.3)
-            if _random(luck) < WILD:
-                noise = _random(luck)
-            guide, charge = (
-                hull if _random(luck) < HOPEFUL else values,
-                price * (0.5 + _random(luck)),
-            )
-            more, cost = rewalk(
-                ground, values, guide, patrols, p, stretch, share, charge, noise, room
-            )
-            gain, done = gain + more, done + cost + 100
+        gain, cost = _redo(
+            ground, values, hull, patrols, chosen[:count], stretches, near, price, room
+        )
+        done += cost
 
         temperature = heat[0] * (heat[1] / heat[0]) ** (done / work)
         if gain >= temperature * math.log(_random(luck) + 1e-300):

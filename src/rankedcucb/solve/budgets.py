@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..model.problem import Problem
 from ..model.rule import ROUNDING
 from ..model.rules import Rules
-from .knapsack.combine import MAX_WORK
-from .knapsack.solve import knapsack
+from .knapsack import MAX_WORK, knapsack
 
 
 def within_budgets(
@@ -40,3 +40,13 @@ def _one(
         return knapsack(values, costs, budget, False, patience)
     levels, gap, price = knapsack(values, rules.steps, whole_steps(rules, budget), True, 0)
     return levels, gap, price / unit
+
+
+def plain_budget(problem: Problem) -> float | None:
+    """The steps that the budget buys, if it is the only rule and all steps cost alike."""
+    rules = problem.rules
+    if problem.posts or problem.roam or problem.floors or problem.max_loss is not None:
+        return None
+    if rules.limited or len(rules.max_sites) or len(rules.budgets) > 1 or not rules.unit_cost:
+        return None
+    return whole_steps(rules, rules.budgets.item())

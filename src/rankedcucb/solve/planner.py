@@ -114,7 +114,8 @@ def best_plan(problem: Problem, curves: ArrayLike, seed: int = 0) -> np.ndarray:
         seed: Draws the roaming visits, if the problem has any.
 
     Example:
-        >>> best_plan(Problem([[1], [1]], budget=1, max_effort=1), [[0, 0.2], [0, 0.7]]).tolist()
+        >>> problem = rc.Problem([[1], [1]], budget=1, max_effort=1)
+        >>> rc.best_plan(problem, [[0, 0.2], [0, 0.7]]).tolist()
         [0.0, 1.0]
     """
     solution = _best(problem, curves, seed)
@@ -133,10 +134,9 @@ def best_routes(problem: Problem, curves: ArrayLike, seed: int = 0) -> "Routes":
         seed: The same one gives the same routes.
 
     Example:
-        >>> from rankedcucb import Paths, Post
-        >>> paths = Paths(start=[0, 1, 1], end=[1, 0, 1], km=[1, 1, 1], minutes=[20, 20, 20])
-        >>> problem = Problem([[1], [1]], max_effort=2, paths=paths, posts=[Post(0, 1, 60)])
-        >>> best_routes(problem, [[0, 0, 0], [0, 1, 2]])[0].locations
+        >>> paths = rc.Paths(start=[0, 1, 1], end=[1, 0, 1], km=[1, 1, 1], minutes=[20, 20, 20])
+        >>> problem = rc.Problem([[1], [1]], max_effort=2, paths=paths, posts=[rc.Post(0, 1, 60)])
+        >>> rc.best_routes(problem, [[0, 0, 0], [0, 1, 2]])[0].locations
         [0, 1, 1, 0]
     """
     return routes_of(_best(needing_posts(problem), curves, seed))

@@ -129,12 +129,8 @@ def _order_ties(points: np.ndarray) -> None:
             has_after = end < len(points) and points[end].track == tie[0].track
             before = points[start - 1 : start] if has_before else tie
             after = points[end : _end_of_tie(points, end)] if has_after else tie
-            x0, y0, x1, y1 = (
-                before["x"].mean(),
-                before["y"].mean(),
-                after["x"].mean(),
-                after["y"].mean(),
-            )
+            x0, y0 = before["x"].mean(), before["y"].mean()
+            x1, y1 = after["x"].mean(), after["y"].mean()
             along = tie[np.argsort(tie["x"] * (x1 - x0) + tie["y"] * (y1 - y0), kind="mergesort")]
             if _path(x0, y0, tie, x1, y1) > DETOUR * _path(x0, y0, along, x1, y1):
                 for k in range(len(tie)):

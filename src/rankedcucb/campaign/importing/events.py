@@ -152,10 +152,12 @@ class NewEvents:
 
 
 def _refuse_no_match(files: list[EventFile], options: RecordOptions) -> None:
-    for term in options.match if files else ():
+    if not files:
+        return
+    for term in options.match:
         if all(term in file.kinds.lacks for file in files):
             raise files[0].kinds.lacks[term]
-    if files and not any(file.matching for file in files) and not options.no_finds:
+    if not any(file.matching for file in files) and not options.no_finds:
         raise InputError(
             f"No event matches {examples(options.match)}. {files[-1].listing} "
             "If nothing was found, say --no-finds.",

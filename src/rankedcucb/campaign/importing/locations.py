@@ -10,6 +10,7 @@ from ...files.formats import format_of
 from ...files.header import bare_key
 from ...files.ids import match_ids
 from ...files.locations import LATITUDES, LONGITUDES, Locations, read_locations
+from ...files.map import Map
 from ...files.sheets import as_text
 from ...files.sources import read_fill, read_sources
 from ..park import Park
@@ -41,59 +42,71 @@ def read_park(
     files: ParkFiles, settings: Settings, before: State | None = None
 ) -> tuple[Park, list[str]]:
     """The park, and notes on what was passed over. What no file gives stays as it was `before`."""
-    table, shapes, dialect = files.table, files.shapes, files.dialect
-    notes: list[str] = []
+    locations, drawn, notes = _locations(files, settings, before)
+    if files.shapes is not None:
+        from ...files.gis.shapes import read_map
+
+        drawn, more = read_map(
+            files.shapes,
+            locations.ids,
+            files.map_id,
+            locations.id_name,
+            settings.crs,
+            files.dialect,
+        )
+        notes += more
+    elif drawn is None and before is not None:
+        drawn = _held_shapes(before.park, locations.ids)
+    park = Park(locations, drawn)
+    if files.layers:
+        park, more = _with_layers(park, files, settings)
+        notes += more
+    elif files.fill:
+        raise InputError(
+            "--fill is for the columns of a --layer. Give one, or leave it out.", "fill"
+        )
+    terrain = before.park.terrain if before else None
+    if files.ground.given or (before and terrain and _has_moved(park, settings, before)):
+        terrain = read_terrain(files.ground, park, settings, files.dialect, terrain)
+        notes += [described(terrain)] if terrain else []
+    return replace(park, terrain=terrain), notes
+
+
+def _locations(
+    files: ParkFiles, settings: Settings, before: State | None
+) -> tuple[Locations, Map | None, list[str]]:
+    """With their shapes, if they come with any; and notes."""
+    table, dialect, drawn = files.table, files.dialect, None
     if table is None:
         assert before is not None
-        locations, drawn = before.park.locations, before.park.map
-    elif format_of(table).reads == "map":
+        return before.park.locations, before.park.map, []
+    if format_of(table).reads == "map":
         from ...files.gis.shapes import read_mapped_locations
 
         locations, drawn, notes = read_mapped_locations(table, settings.id, settings.crs, dialect)
     else:
-        locations, notes = read_locations(
-            table, settings.id, settings.groups + settings.features, dialect
-        )
-        drawn = None
-    if before is not None and table is not None:
+        expected = settings.groups + settings.features
+        locations, notes = read_locations(table, settings.id, expected, dialect)
+    if before is not None:
         locations = _with_known_ids(locations, before.all_ids)
         locations = _with_held_columns(locations, before.park.locations, settings, files)
         if kept := [name for name in locations.others if name in settings.columns]:
             notes.append(f"Kept the campaign's own {examples(kept, 10)}, which the file lacks.")
+    return locations, drawn, notes
 
-    if shapes is not None:
-        from ...files.gis.shapes import read_map
 
-        drawn, more = read_map(
-            shapes, locations.ids, files.map_id, locations.id_name, settings.crs, dialect
-        )
-        notes += more
-    elif drawn is None and before is not None and before.park.map is not None:
-        position = {name: k for k, name in enumerate(before.park.ids)}
-        if new := [name for name in locations.ids if name not in position]:
-            raise InputError(
-                f"The campaign has no shape for {examples(new)}. Give --map too.", "map"
-            )
-        drawn = before.park.map.select([position[name] for name in locations.ids])
-    park = Park(locations, drawn)
-    if files.fill and not files.layers:
-        raise InputError(
-            "--fill is for the columns of a --layer. Give one, or leave it out.", "fill"
-        )
-    if files.layers:
-        park, more = _with_layers(park, files, settings)
-        notes += more
-    terrain = before.park.terrain if before else None
-    moved = (
-        before
-        and terrain
-        and (park.ids, park.places(settings))
-        != (before.park.ids, before.park.places(before.settings))
-    )
-    if files.ground.given or moved:
-        terrain = read_terrain(files.ground, park, settings, dialect, terrain)
-        notes += [described(terrain)] if terrain else []
-    return replace(park, terrain=terrain), notes
+def _held_shapes(held: Park, ids: list[str]) -> Map | None:
+    if held.map is None:
+        return None
+    position = {name: k for k, name in enumerate(held.ids)}
+    if new := [name for name in ids if name not in position]:
+        raise InputError(f"The campaign has no shape for {examples(new)}. Give --map too.", "map")
+    return held.map.select([position[name] for name in ids])
+
+
+def _has_moved(park: Park, settings: Settings, before: State) -> bool:
+    held = before.park
+    return park.ids != held.ids or park.places(settings) != held.places(before.settings)
 
 
 def _with_layers(park: Park, files: ParkFiles, settings: Settings) -> tuple[Park, list[str]]:

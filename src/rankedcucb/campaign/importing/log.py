@@ -1,5 +1,6 @@
 """Taking in a log."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,19 +30,8 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
     state, imports = State.load(store), standing_imports(store)
     log = _read(path, state, unit_of(state, imports), options, dialect)
     rows, totals = log.rows, summed(log.rows)
-    new = Import(
-        next_number(store),
-        [path.name],
-        options.mode,
-        int(rows["first"].min()),
-        int(rows["last"].max()),
-        digest=log_digest(totals),
-        text=log.table.checksum,
-        kinds=kinds_of(rows),
-        readings=readings([path], options, dialect),
-        unit=log.unit,
-        taught_unit=bool(log.unit and not state.settings.unit),
-    ).holding(log=rows)
+    read_as = readings([path], options, dialect)
+    new = _as_import(next_number(store), log, log_digest(totals), state, options, read_as)
     earlier = _earlier_copy(new, imports)
     if earlier and not options.replace:
         again = f"To add all of its rows as further work, withdraw {earlier.number} first."
@@ -75,16 +65,43 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
         state, settings=settings, totals=replace(state.totals, log=held, overruled=overruled)
     )
     notes = [_account(rows, totals, shared, in_field, options), *log.table.notes]
+    notes += _cautions(rows, state)
+    return Pending(new, [path], state, after, notes).finish(store, options.dry_run)
+
+
+def _as_import(
+    number: int,
+    log: Log,
+    digest: str,
+    state: State,
+    options: RecordOptions,
+    read_as: dict[str, str],
+) -> Import:
+    return Import(
+        number,
+        [log.table.file],
+        options.mode,
+        int(log.rows["first"].min()),
+        int(log.rows["last"].max()),
+        digest=digest,
+        text=log.table.checksum,
+        kinds=kinds_of(log.rows),
+        readings=read_as,
+        unit=log.unit,
+        taught_unit=bool(log.unit and not state.settings.unit),
+    ).holding(log=log.rows)
+
+
+def _cautions(rows: np.ndarray, state: State) -> Iterator[str]:
     ours, held_kinds = kinds_of(rows), kinds_of(state.totals.log)
     lacking = [kind_in(kind) for kind in held_kinds if kind not in ours and kind_in(kind)]
     if lacking and any(map(kind_in, ours)):
-        notes.append(
+        yield (
             f"Other logs have {examples(lacking)}, and this one does not. Forecasts take it that "
             "none were found on its visits. If some were, record those too."
         )
     if retired := int(np.isin(rows["location"], state.retired).sum()):
-        notes.append(f"Kept {plural(retired, 'row')} at retired locations, which plans do not use.")
-    return Pending(new, [path], state, after, notes).finish(store, options.dry_run)
+        yield f"Kept {plural(retired, 'row')} at retired locations, which plans do not use."
 
 
 def _read(

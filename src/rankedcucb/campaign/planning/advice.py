@@ -1,5 +1,4 @@
-"""What only a planner can tell a manager: what no post can reach, and what more patrols would
-add."""
+"""What only a planner can tell a manager: what is out of reach, and what more would add."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,8 +22,7 @@ class Site:
 
 @dataclass(frozen=True, eq=False)
 class Advice:
-    """Gains are in expected finds, each times its location's weight, with other patrols
-    unchanged."""
+    """Gains are expected finds times their locations' weights, with other patrols unchanged."""
 
     problem: Problem
     terrain: Terrain

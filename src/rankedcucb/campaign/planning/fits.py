@@ -108,8 +108,7 @@ class Fits:
         return self._made[key]
 
     def _found(self, when: int) -> tuple[np.ndarray, dict[str, int]]:
-        """The finds before a period, from the first with a named kind on; and their sums by
-        kind."""
+        """The finds before a period, from the first that has a kind; and their sums by kind."""
         if ("found", when) not in self._made:
             found = self.state.totals.all_found()
             before = found["first"] < self.state.settings.calendar.start(when)

@@ -1,5 +1,4 @@
-"""What is said of a plan as a whole. It is plain data, so that it can be kept with an issued
-plan."""
+"""What is said of a plan as a whole, as plain data that can be kept with an issued plan."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -48,10 +48,8 @@ def _records_as_imports(store: Store, changes: list[Change]) -> None:
     stands, end = np.zeros(len(entries), bool), 0
     steps = [(before, change) for before, change in pairwise(changes) if change.id in added]
     for number, (before, change) in enumerate(steps, 1):
-        rows, gone = (
-            np.frombuffer(added[change.id], RECORD),
-            np.frombuffer(removed[change.id], "<i8"),
-        )
+        rows = np.frombuffer(added[change.id], RECORD)
+        gone = np.frombuffer(removed[change.id], "<i8")
         stands[end : end + len(rows)], end = True, end + len(rows)
         stands[gone] = False
         mode: Mode = "replace" if len(gone) else "add"

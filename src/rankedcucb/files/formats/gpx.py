@@ -2,61 +2,61 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from ...errors import InputError
+from ..cells import Cells
 from ..ids import slug
 from ..map import Map
 from ..output import Columns
 from ..sheets import Sheet, check_size
-from ..table import NoRows, Table
+from ..table import ROWS, NoRows, Table
 from ..walks import Walk, labelled_stops, stop_text
 from ..xml import leaf, save
 
 # What an older GPS holds.
 MOST_WAYPOINTS, MOST_TRACKS = 500, 20
 MOST_POINTS = 500  # in one track
+LABELS = ("name", "sym", "type")  # of a waypoint
+CONTENTS = {"wpt": "waypoints", "rte": "routes", "trkpt": "a track"}
 
 
 def table(path: Path, tracks: bool) -> Table:
     """Each segment is a track of its own. Routes are plans, not effort, and are never read."""
     check_size(path)
-    kinds, rows = set(), []
+    kinds: set[str] = set()
+    points, blocks = _points(path, tracks, kinds), []
     try:
-        segment = 0
-        for _, element in ElementTree.iterparse(path):
-            kinds.add(kind := element.tag.rpartition("}")[2])
-            segment += kind == "trkseg"
-            if kind == ("trkpt" if tracks else "wpt"):
-                child = {part.tag.rpartition("}")[2]: part.text or "" for part in element}
-                label = (
-                    str(segment)
-                    if tracks
-                    else " ".join(child.get(n, "") for n in ("name", "sym", "type"))
-                )
-                rows.append(
-                    [label, child.get("time", ""), element.get("lon", ""), element.get("lat", "")]
-                )
-            if kind in ("trkpt", "wpt", "trkseg"):
-                element.clear()
+        while rows := list(islice(points, ROWS)):
+            blocks.append([Cells.of(texts) for texts in zip(*rows, strict=True)])
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(
             f"{path.name} is not a whole GPX file: {error}. Copy it from the GPS again."
         ) from None
-    if not rows:
-        others = [
-            word
-            for tag, word in (("wpt", "waypoints"), ("rte", "routes"), ("trkpt", "a track"))
-            if tag in kinds
-        ]
+    if not blocks:
+        others = [words for tag, words in CONTENTS.items() if tag in kinds]
         has = f"{' and '.join(others)} but no" if others else "no"
-        raise NoRows(
-            f"{path.name} has {has} {'track, so it shows no effort' if tracks else 'waypoints'}."
-        )
-    return Table(path.name, Sheet(partial(_rows, "segment" if tracks else "label", rows)))
+        wanted = "track, so it shows no effort" if tracks else "waypoints"
+        raise NoRows(f"{path.name} has {has} {wanted}.")
+    header = ["segment" if tracks else "label", "time", "lon", "lat"]
+    return Table(path.name, Sheet.of_blocks(header, blocks))
+
+
+def _points(path: Path, tracks: bool, kinds: set[str]) -> Iterator[tuple[str, str, str, str]]:
+    """Each one's segment or label, time, longitude and latitude. `kinds` gets every tag met."""
+    segment = 0
+    for _, element in ElementTree.iterparse(path):
+        kinds.add(kind := element.tag.rpartition("}")[2])
+        segment += kind == "trkseg"
+        if kind == ("trkpt" if tracks else "wpt"):
+            child = {part.tag.rpartition("}")[2]: part.text or "" for part in element}
+            label = str(segment) if tracks else " ".join(child.get(tag, "") for tag in LABELS)
+            yield label, child.get("time", ""), element.get("lon", ""), element.get("lat", "")
+        if kind in ("trkpt", "wpt", "trkseg"):
+            element.clear()
 
 
 def write(path: Path, columns: Columns, places: Map) -> None:
@@ -116,8 +116,3 @@ def _short(name: str) -> str:
     """Of a cell from `grid`, the last digits of its column and row, as in a grid reference."""
     cell = re.fullmatch(r"\d\d[NS]-\d*(\d\d)-\d*(\d\d)", name)
     return f"{cell[1]}-{cell[2]}" if cell else slug(name).upper()
-
-
-def _rows(label: str, rows: list[list[str]]) -> Iterator[list[str]]:
-    yield [label, "time", "lon", "lat"]
-    yield from rows

@@ -30,7 +30,9 @@ class Kinds:
         self.lacks: dict[str, InputError] = {}
         """For each term that names a column which this table lacks, the refusal that says so."""
         self._all = not match or EVERY in match
-        for text in () if self._all else match:
+        if self._all:
+            return
+        for text in match:
             name, _, words = text.rpartition("=")
             if not name and not self.names:
                 raise InputError(

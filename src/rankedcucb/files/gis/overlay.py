@@ -76,12 +76,8 @@ def _cut(
     pieces, count, cuts = np.empty((len(steps) + 16, 3)), 0, np.empty(64)
     left, bottom, width, height = frame[0], frame[1], frame[2], frame[3]
     for s in range(len(steps)):
-        x, y, dx, dy = (
-            steps[s, 0],
-            steps[s, 1],
-            steps[s, 2] - steps[s, 0],
-            steps[s, 3] - steps[s, 1],
-        )
+        x, y = steps[s, 0], steps[s, 1]
+        dx, dy = steps[s, 2] - x, steps[s, 3] - y
         cuts[0], found = 0.0, 1
         first = max(int((min(x, x + dx) - left) / width), 0)
         last = min(int((max(x, x + dx) - left) / width), side - 1)

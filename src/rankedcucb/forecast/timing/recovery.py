@@ -71,10 +71,8 @@ def fit_recovery(
     # The last candidate is no recovery at all.
     pairs = np.array([*product(sweeps, spans), (0, 1)])
     efforts, which = np.unique(visits.effort.round(3), return_inverse=True)
-    rises, left = (
-        rise(np.maximum(efforts, 1e-4)[:, None], BENDS),
-        np.exp(-efforts[:, None] * pairs[:, 0]),
-    )
+    rises = rise(np.maximum(efforts, 1e-4)[:, None], BENDS)
+    left = np.exp(-efforts[:, None] * pairs[:, 0])
     exposures, by_stock = _sums(
         visits.when, position[visits.where], which, visits.finds, others, rises, left,
         np.exp(-1 / pairs[:, 1]), len(rows),
@@ -131,11 +129,8 @@ def _sums(
     bends, candidates), and each candidate's sum of finds × log(stock)."""
     count = len(lasting)
     exposures, by_stock = np.zeros((locations, rises.shape[1], count)), np.zeros(count)
-    short, last, stock = (
-        np.zeros((locations, count)),
-        np.zeros(locations, np.int64),
-        np.empty(count),
-    )
+    short, stock = np.zeros((locations, count)), np.empty(count)
+    last = np.zeros(locations, np.int64)
     fading = np.ones((when[-1] + 1, count))
     for gap in range(1, len(fading)):
         fading[gap] = np.maximum(fading[gap - 1] * lasting, 1e-12)

@@ -73,8 +73,7 @@ def _phases(when: np.ndarray | int, per_year: float) -> np.ndarray:
 def _evidence(
     records: Records, expected: np.ndarray, dispersion: float, rates: Rates, per_year: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The slope and the curvature of each location's log-likelihood in its pair, with its rate
-    integrated out."""
+    """Slope and curvature of each location's evidence in its pair, whatever its rate."""
     phases = _phases(np.arange(records.rounds), per_year).T.take(records.when, axis=1)
     surprise = records.finds / dispersion - expected
     slope = np.column_stack([records.by_location(surprise * phase) for phase in phases])

@@ -22,10 +22,8 @@ class Download(NamedTuple):
 def download(session: Session, form: Form) -> Download:
     """Of the issued plan; or of the trial, under a name that says so. Papers are only ever of the
     issued one, so that nobody walks a plan that the campaign does not know of."""
-    campaign, what = (
-        session.campaign,
-        choice("what", form["what"], ("plan", "routes", "sheets", "report")),
-    )
+    campaign = session.campaign
+    what = choice("what", form["what"], ("plan", "routes", "sheets", "report"))
     is_trial = not form.get("issued") and what in ("plan", "routes")
     plan = trial_of(session, form).issued() if is_trial else campaign.issued(form["period"])
     stem = f"{'trial-' if is_trial else ''}{what}-{plan.period}"

@@ -28,7 +28,7 @@ from .density import density
 NEAR = 25_000  # metres from the park within which a road or a village still bears on it
 REACH = 200_000  # metres from the park within which the nearest is looked for
 DISTANCE = "km from the cell's centre to the nearest"
-POINTS, LINES, POLYGONS = 0, 1, 2  # as shapely counts dimensions
+POINTS, POLYGONS = 0, 2  # as shapely counts dimensions
 SORTS = ("point", "line", "polygon")
 
 

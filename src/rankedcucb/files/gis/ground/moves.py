@@ -4,6 +4,7 @@ A line stays within the two locations that it joins, so one search outwards from
 and one inwards, give every move.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -40,27 +41,23 @@ class Steps(NamedTuple):
         return Steps(*(part[chosen] for part in self))
 
 
+class Ways(NamedTuple):
+    """The quickest way for each move, pixel by pixel."""
+
+    ends: np.ndarray
+    """(moves, 2): pieces of locations."""
+    minutes: np.ndarray
+    move: np.ndarray
+    pixel: np.ndarray
+
+
 def terrain_of(places: Map, land: Land) -> Terrain:
     surface = surface_of(places, land)
-    steps = _steps(surface)
-    piece = _pieces(surface, steps)
-    within = piece[steps.start] == piece[steps.end]
-    inner, across = steps.where(within), steps.where(~within)
-    if not len(across.start):
-        raise InputError("Routes need two locations or more that can be walked between.", "posts")
+    piece, inner, across = _cut_up(surface)
     centres = _centres(surface, piece, inner)
-
-    graph = csr_array((inner.minutes, (inner.start, inner.end)), (len(piece),) * 2)
-    (out, came_from), (back, goes_to) = (
-        csgraph.dijkstra(way, indices=centres, min_only=True, return_predecessors=True)[:2]
-        for way in (graph, graph.T.tocsr())
-    )
-    minutes = out[across.start] + across.minutes + back[across.end]
-    pair = piece[across.start].astype(np.int64) * len(centres) + piece[across.end]
-    order = np.lexsort((minutes, pair))
-    quickest = order[np.diff(pair[order], prepend=-1) > 0]
-    move, pixel = _traced(across.start[quickest], across.end[quickest], came_from, goes_to)
-
+    search_pace = _search_pace(surface, piece, inner, centres)
+    ends, minutes, move, pixel = _quickest(piece, centres, inner, across)
+    del inner, across  # They may take a gigabyte.
     lines = _straightened(surface, move, pixel)
     xy, line = shapely.get_coordinates(lines, return_index=True)
     vertices = surface.degrees(xy).round(6)
@@ -72,16 +69,39 @@ def terrain_of(places: Map, land: Land) -> Terrain:
         land,
         places=surface.place.ravel()[centres],
         points=surface.degrees(surface.metres(centres)).round(6),
-        search_pace=_search_pace(surface, piece, inner, centres),
+        search_pace=search_pace,
         homes=piece[surface.homes],
-        ends=piece[np.c_[across.start, across.end][quickest]],
+        ends=ends,
         km=km,
-        minutes=minutes[quickest] * rough / smooth,
+        minutes=minutes * rough / smooth,
         climb=climb.astype(np.float32),
         first=np.searchsorted(line, np.arange(len(km) + 1)),
         vertices=vertices,
         parts=parts,
     )
+
+
+def _cut_up(surface: Surface) -> tuple[np.ndarray, Steps, Steps]:
+    """As `_pieces`; and the steps within a piece, and those from one to another."""
+    steps = _steps(surface)
+    piece = _pieces(surface, steps)
+    within = piece[steps.start] == piece[steps.end]
+    if within.all():
+        raise InputError("Routes need two locations or more that can be walked between.", "posts")
+    return piece, steps.where(within), steps.where(~within)
+
+
+def _quickest(piece: np.ndarray, centres: np.ndarray, inner: Steps, across: Steps) -> Ways:
+    graph = csr_array((inner.minutes, (inner.start, inner.end)), (len(piece),) * 2)
+    search = partial(csgraph.dijkstra, indices=centres, min_only=True, return_predecessors=True)
+    out, came_from, _ = search(graph)
+    back, goes_to, _ = search(graph.T.tocsr())
+    minutes = out[across.start] + across.minutes + back[across.end]
+    pair = piece[across.start].astype(np.int64) * len(centres) + piece[across.end]
+    order = np.lexsort((minutes, pair))
+    best = order[np.diff(pair[order], prepend=-1) > 0]
+    start, end = across.start[best], across.end[best]
+    return Ways(piece[np.c_[start, end]], minutes[best], *_traced(start, end, came_from, goes_to))
 
 
 def _minutes(metres: np.ndarray | np.floating, rise: np.ndarray) -> np.ndarray:
@@ -128,13 +148,15 @@ def _steps(surface: Surface) -> Steps:
 
 def _pieces(surface: Surface, steps: Steps) -> np.ndarray:
     """For each pixel, its connected piece of a location, or -1. No piece holds two posts."""
-    label = surface.place.ravel().astype(np.int64)
+    label = surface.place.ravel().copy()
     homes = np.unique(surface.homes)
     for place in np.flatnonzero(np.bincount(label[homes]) > 1):
         (pixels,), own = (label == place).nonzero(), homes[label[homes] == place]
-        label[pixels] -= (1 + KDTree(surface.metres(own)).query(surface.metres(pixels))[1]) << 32
-    same = steps.where(label[steps.start] == label[steps.end])
-    joined = csr_array((np.ones(len(same.start), bool), (same.start, same.end)), (len(label),) * 2)
+        nearest = KDTree(surface.metres(own)).query(surface.metres(pixels))[1]
+        label[pixels] = label.max() + 1 + nearest
+    same = (label[steps.start] == label[steps.end]) & (steps.start < steps.end)
+    start, end = steps.start[same], steps.end[same]
+    joined = csr_array((np.ones(len(start), bool), (start, end)), (len(label),) * 2)
     found = csgraph.connected_components(joined, directed=False)[1]
     piece, walkable = np.full(len(label), -1, np.int32), surface.place.ravel() >= 0
     piece[walkable] = np.unique(found[walkable], return_inverse=True)[1]

@@ -21,7 +21,7 @@ with needs_extra("gis", "Making routes"):
 
 FINE = 8  # pixels along the side of the usual location
 LEAST_PIXEL, MOST_PIXEL = 10.0, 125.0  # metres, unless that would make more than
-MOST_PIXELS = 5_000_000
+MOST_PIXELS = 3_500_000
 FARTHEST_POST = 10_000  # metres from the nearest location
 SHORE = 2.5  # pixels, by which a post is moved off a barrier that its pixel only touches
 LEAST_KNOWN = 0.9  # of the park, for which there must be heights
@@ -155,10 +155,8 @@ def _outside(stations: list[Station], posts: np.ndarray, shapes: np.ndarray) -> 
         post = stations[metres.argmax()]
         raise InputError(
             f'The post "{post.name}", at {post.lon:g}, {post.lat:g}, is '
-            f"{amount(min(metres.max(), 2e7) / 1000)} km "
-            f"from the nearest location. The limit is {FARTHEST_POST / 1000:g} km. Are its "
-            "longitude "
-            "and latitude right?",
+            f"{amount(min(metres.max(), 2e7) / 1000)} km from the nearest location. The limit is "
+            f"{FARTHEST_POST / 1000:g} km. Are its longitude and latitude right?",
             "posts",
         )
     return metres
