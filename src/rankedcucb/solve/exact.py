@@ -7,7 +7,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from .limits import Limits
 
 GAP = 0.003  # of the objective, within which the search stops
-MAX_NODES = 2_000  # Not a time, so that the same input always gives the same plan.
+MAX_WORK = 15_000_000  # nodes × choices. Not a time, so that one input always gives one plan.
 MARGIN = 3e-6  # HiGHS lets a sum pass its limit by a third of this.
 
 
@@ -42,7 +42,7 @@ def _solve(
         ],
         integrality=1,
         bounds=Bounds(0, 1),
-        options={"mip_rel_gap": GAP, "node_limit": MAX_NODES},
+        options={"mip_rel_gap": GAP, "node_limit": MAX_WORK // len(choice)},
     )
     if answer.x is None:
         impossible = answer.status == 2
