@@ -232,3 +232,24 @@ def test_the_quick_reader_and_the_careful_one_agree(tmp_path, monkeypatch):
             quick = read()
             patch.setattr(delimited, "_columns", lambda *_: None)
             assert quick == read()
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (
+            '2025-01-02,A,5,1,"\n2025-01-03,A,9,2,"',
+            "row 3: a quotation mark there and one in row 4",
+        ),
+        ('2025-01-02,A,5,1,"open\n2025-01-03,A,9,2,', "row 3: a quotation mark is not closed"),
+        ("2025-01-02,A,2,5,0,\n2025-01-03,A,9,2,", "row 3 has 6 cells"),
+    ],
+)
+def test_a_slip_that_would_swallow_or_shift_cells_is_refused(write, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        read(write("log.csv", f"date,id,km,finds,note\n2025-01-01,A,1,0,\n{rows}"))
+
+
+def test_a_template_with_only_units_and_totals_has_no_rows(write):
+    with pytest.raises(InputError, match="no rows"):
+        read(write("log.csv", "date,id,km,finds\n,,km,count\nTotal,,0,0"))

@@ -126,3 +126,26 @@ def test_one_freak_round_is_not_taken_for_a_new_level_but_several_are():
 
     assert coming(1) == pytest.approx(1, abs=0.15)
     assert coming(3) < 0.35
+
+
+@pytest.mark.parametrize("revisited", [0, 20])
+def test_hauls_at_new_places_are_theirs_and_not_the_parks(revisited):
+    problem = rc.Problem(
+        np.ones((80, 1)), budget=20, max_effort=1, reward="count", rounds_per_year=12
+    )
+    policy, rng, old = rc.PooledUCB(problem, 0), np.random.default_rng(0), np.arange(80) < 60
+    for _ in range(12):
+        policy.observe(old, old * rng.poisson(1, 80))
+    effort = ~old | (np.arange(80) < revisited)
+    policy.observe(effort, effort * rng.poisson(np.where(old, 1, 8)))
+    assert policy.plan()[~old].sum() >= 17
+
+
+def test_places_that_differ_only_by_rounding_are_one_spot():
+    rng = np.random.default_rng(0)
+    coords = rng.uniform(0, 50, (30, 2))[rng.integers(30, size=1_400)]
+    for noise in (1e-12, 1e-7):
+        moved = coords + rng.normal(0, noise, coords.shape)
+        assert (
+            rc.PooledUCB(rc.Problem(np.ones((1_400, 1)), budget=9, coords=moved)).plan().sum() == 9
+        )

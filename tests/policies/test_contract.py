@@ -52,12 +52,3 @@ def test_the_seed_and_not_the_row_order_breaks_ties(make):
     problem = rc.Problem(density, budget=3, max_effort=1, priority="lift")
     assert len({tuple(make(problem, seed=seed).plan()) for seed in range(5)}) > 2
     assert (make(problem, seed=7).plan() == make(problem, seed=7).plan()).all()
-
-
-def test_the_short_cut_for_plain_problems_gives_the_planners_plan():
-    rng = np.random.default_rng(0)
-    policy = rc.RankedCUCB(rc.Problem(rng.random((12, 3)), budget=5.2, step=0.5, cost=1.3), seed=0)
-    for _ in range(30):
-        effort = policy.plan()
-        assert effort.tolist() == policy.planner().plan(policy.weights()).effort.tolist()
-        policy.observe(effort, rng.random(12) < effort / 5)

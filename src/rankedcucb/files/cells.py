@@ -61,6 +61,9 @@ class Cells:
     def stripped(self) -> "Cells":
         return Cells(pc.utf8_trim_whitespace(self.array))
 
+    def all_match(self, pattern: str) -> bool:
+        return bool(pc.all(pc.match_substring_regex(self.array, pattern)).as_py())
+
     def floats(self) -> np.ndarray | None:
         """NaN where a cell is blank. None, unless all the others are plain finite numbers."""
         given = ~self.blank

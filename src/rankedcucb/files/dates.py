@@ -93,26 +93,26 @@ def _split(column: Column) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarra
     piece is read only once.
     """
     before, timed, after = column.cells.cut_at(":")
-    (starts, start), (ends, end) = before.distinct(), after.distinct()
-    heads, hours = [], np.full(len(starts), np.nan)
-    has_hour = np.bincount(start[timed], minlength=len(starts)) > 0
-    for k, text in enumerate(map(plain, starts)):
+    (fronts, front), (backs, back) = before.distinct(), after.distinct()
+    heads, hours = [], np.full(len(fronts), np.nan)
+    has_hour = np.bincount(front[timed], minlength=len(fronts)) > 0
+    for k, text in enumerate(map(plain, fronts)):
         if has_hour[k] and (match := re.fullmatch(r"(?:(.*?)(?:(?<=\d)t|[ ,_]+))?(\d\d?)", text)):
             text, hours[k] = match[1] or "", int(match[2])
         heads.append(text)
 
-    tails = {text: _tail(plain(text)) for text in {text[2:] for text in ends}}
-    seconds, half, ahead = np.reshape([tails[text[2:]] for text in ends], (-1, 3)).T
-    seconds += [60 * int(t[:2]) if t[:2].isdecimal() and int(t[:2]) < 60 else np.nan for t in ends]
-    hour, twelve = hours[start[timed]], half[end]
+    tails = {text: _tail(plain(text)) for text in {text[2:] for text in backs}}
+    seconds, half, ahead = np.reshape([tails[text[2:]] for text in backs], (-1, 3)).T
+    seconds += [60 * int(t[:2]) if t[:2].isdecimal() and int(t[:2]) < 60 else np.nan for t in backs]
+    hour, twelve = hours[front[timed]], half[back]
     hour = np.where(np.isnan(twelve), hour, hour % 12 + twelve)
     hour[hour > 24] = np.nan
     clock, offset = np.full(len(column), np.nan), np.full(len(column), np.nan, np.float32)
-    clock[timed], offset[timed] = 3600 * hour + seconds[end], ahead[end]
+    clock[timed], offset[timed] = 3600 * hour + seconds[back], ahead[back]
     column.refuse_past_spare(
         timed & np.isnan(clock), "has a time that cannot be read. Write it as 14:05."
     )
-    return heads, start, clock, offset
+    return heads, front, clock, offset
 
 
 def _tail(text: str) -> tuple[float, float, float]:

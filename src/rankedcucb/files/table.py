@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from .numbers import decimal_hint
 from .sheets import Sheet, check_size
 
 ROWS = 4_096  # that are taken at a time, row by row
-_TOTAL = re.compile(r"(grand ?)?(totals?|sum|totaal|totale|summe|gesamt|jumlah|合计|总计)")
+_TOTAL = re.compile(r"(grand ?)?(totals?|totaux|sum|totaal|totale|summe|gesamt|jumlah|合计|总计)")
 _MARKUP = re.compile(r"\ufeff?\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|km²?|km2|m|(kilo)?met(re|er)s|mi|miles|h|hrs?|hours?|mins?|minutes|days?"
@@ -121,11 +122,11 @@ class Table(Header):
             ends += [block.row(0), block.row(-1)]
             for name, at in where.items():
                 parts[name].append(block.columns[at])
-        if not numbers:
+        rows = np.concatenate([np.empty(0, np.int32), *numbers])
+        kept = self._of_data(ends[0], ends[-1], rows) if numbers else slice(0)
+        if not len(rows[kept]):
             raise NoRows(f"{self.file} has a header, but no rows under it.")
 
-        rows = np.concatenate(numbers)
-        kept = self._of_data(ends[0], ends[-1], rows)
         hint = self.dialect.decimal or decimal_hint(
             self.sheet.head[self._top + 1 :], self.sheet.separator
         )
@@ -143,15 +144,19 @@ class Table(Header):
         line = 1 + sum(map(self._lines, self.sheet.head[:done]))
         for columns in self.sheet.blocks(line - 1, len(self._header)):
             if columns is None:
-                break
+                yield from self._row_by_row(done, line)
+                return
             count = len(columns[0])
             yield Block(columns, np.arange(line, line + count, dtype=np.int32))
             line, done = line + count, done + count
-        else:
-            return
+
+    def _row_by_row(self, done: int, line: int) -> Iterator[Block]:
+        """From after so many rows, which is at that line."""
         source = islice(self.sheet.rows(), done, None)
         while chunk := list(islice(source, ROWS)):
             lines = np.cumsum([line, *map(self._lines, chunk)], dtype=np.int32)
+            for k in np.flatnonzero(np.diff(lines) > 1):
+                self._refuse_swallowed(chunk[k], lines[k])
             across = zip(*map(self._fitted, chunk, lines), strict=True)
             yield Block([Cells.of(texts) for texts in across], lines[:-1])
             line = int(lines[-1])
@@ -198,10 +203,29 @@ class Table(Header):
     def _lines(self, row: list[str]) -> int:
         return 1 + "".join(row).count("\n") if self.sheet.separator else 1
 
+    def _refuse_swallowed(self, row: list[str], number: int) -> None:
+        """Two stray quotation marks, such as dittos, make one cell of all the rows between them."""
+        between_cells = re.compile(re.escape(self.sheet.separator) + "(?! )")
+        for cell in row:
+            lines, width = cell.count("\n"), len(self._header)
+            if lines and width > 2 and len(between_cells.findall(cell)) >= lines * (width - 1):
+                raise InputError(
+                    f"{self.file}, row {number}: a quotation mark there and one in row "
+                    f"{number + lines} make one cell of the rows between them. Remove the two."
+                )
+
+    @cached_property
+    def _ends_blank(self) -> bool:
+        """Is the last column mostly empty, so that a comma in a number could push a cell into
+        it?"""
+        last = [row[-1].strip() for row in self.first_rows(100)]
+        return self.sheet.separator == "," and 2 * last.count("") > len(last)
+
     def _fitted(self, row: list[str], number: int) -> list[str]:
         if len(row) == (width := len(self._header)):
             return row
-        if "".join(row[width:]).strip():
+        shifted = len(row) > width and row[width - 1].isdecimal() and self._ends_blank
+        if shifted or "".join(row[width:]).strip():
             raise InputError(
                 f"{self.file}, row {number} has {len(row)} cells, and the header has {width}. "
                 f'If a cell holds "{self.sheet.separator}", put it in quotation marks.'

@@ -18,6 +18,7 @@ WIDTH = 1.6  # A bump is exp(−distance² / (WIDTH × spacing²)), so neighbour
 STRAIGHT = 0.73  # of a normal score in tanh(2 × score). Taking it out leaves only the bend.
 # The variance that each sort of block is thought to add to log rates, before any evidence.
 CONSTANT, FEATURES, BENDS, MIXES, NEIGHBOURS = 4.0, 0.3, 0.03, 0.03, 0.1
+SAME_SPOT = 1e-5
 BROAD = 64  # columns at most in a block that `broad` keeps
 TILE_GUESS = np.full(5, NEIGHBOURS)  # Tiles have blocks 1 to 4, and no constant.
 
@@ -144,7 +145,9 @@ def _spread_out(points: np.ndarray, count: int) -> np.ndarray:
     chosen: list[int] = []
     far = np.full(len(points), np.inf)
     pick = (axes**2).sum(axis=0).argmin()
-    while len(chosen) < count and far[pick] > 0:
+    # Points that differ only by rounding, against the size of their numbers, are one.
+    least = SAME_SPOT * np.abs(axes).max()
+    while len(chosen) < count and far[pick] > least**2:
         chosen.append(pick)
         np.minimum(far, ((axes - axes[:, pick, None]) ** 2).sum(axis=0), out=far)
         pick = far.argmax()

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,8 +57,9 @@ class Policy(ABC):
         if (steps := plain_budget(problem)) is None:
             return self.planner().plan(weights).effort
         weights = problem.weights if weights is None else weights
-        index = np.asarray(self.index(), float)
-        return plain_plan(weights, index, self._tie_breaks(), steps, problem.efforts)
+        return plain_plan(
+            weights, self._checked_index(), self._tie_breaks(), steps, problem.efforts
+        )
 
     def routes(self) -> "Routes":
         """This round's patrols. The problem needs `paths` and `posts`."""
@@ -67,17 +68,17 @@ class Policy(ABC):
 
     def observe(self, effort: ArrayLike, finds: ArrayLike) -> None:
         """Learn from one round: the effort really spent, planned or not, and what was found."""
-        effort, finds = self._checked("effort", effort), self._checked("finds", finds)
+        shape = self._last_visit.shape
+        effort, finds = _checked("effort", effort, shape), _checked("finds", finds, shape)
         self.learn(effort, finds)
         _note_visits(self._last_visit, effort, self.round)
         self.round += 1
 
-    def _checked(self, name: str, values: ArrayLike) -> np.ndarray:
-        shape = self._last_visit.shape
-        ready = type(values) is np.ndarray and values.dtype == float and values.shape == shape
-        if ready and _all_amounts(values):  # type: ignore[arg-type]
-            return values  # type: ignore[return-value]
-        return numbers(name, values, shape)
+    def _checked_index(self) -> np.ndarray:
+        index, shape = self.index(), (len(self._last_visit), self._jitter.shape[1])
+        if np.shape(index) in (shape[1:], (1, shape[1])):  # One row for all locations.
+            index = np.broadcast_to(index, shape)
+        return _checked("index", index, shape, signed=True)
 
     def wait(self, rounds: int) -> None:
         """Let rounds pass with no effort anywhere, as to plan for one that is further ahead."""
@@ -90,7 +91,7 @@ class Policy(ABC):
 
         `draw` picks the roaming lot, in place of the round. `expect` stands in for `expectation`.
         """
-        index, lot = self.index(), None
+        index, lot = self._checked_index(), None
         if draw is None:
             draw = self.round
         if self.problem.roam:
@@ -130,11 +131,18 @@ class Learner(Policy):
         return self.estimate()
 
 
+def _checked(name: str, values: Any, shape: tuple[int, ...], signed: bool = False) -> np.ndarray:
+    """As `numbers`, but quicker for an array that is sound already."""
+    ready = type(values) is np.ndarray and values.dtype == float and values.shape == shape
+    if ready and values.flags.carray and _all_sound(values, signed):
+        return values
+    return numbers(name, values, shape, signed).copy()
+
+
 @compiled
-def _all_amounts(values: np.ndarray) -> bool:
-    """Whether all are finite and not negative. NumPy takes six times as long over a short array."""
-    for value in values:  # noqa: SIM110 (Numba has no `all` of a generator.)
-        if not 0 <= value < np.inf:
+def _all_sound(values: np.ndarray, signed: bool) -> bool:
+    for value in values.flat:  # noqa: SIM110 (Numba has no `all` of a generator.)
+        if not (np.isfinite(value) and (signed or value >= 0)):
             return False
     return True
 

@@ -7,6 +7,7 @@ from typing import Any
 from ..campaign.planning.words import finds_heading
 from ..campaign.settings import Settings
 from ..campaign.storage.issued import Issued
+from ..files.units import unit_named
 from ..files.walks import Walk
 from ..options import declared
 
@@ -50,6 +51,11 @@ class Told:
     @property
     def unit(self) -> str:
         return self.settings.unit or ("km" if self.plan.routes is not None else "")
+
+    @property
+    def unit_is_measured(self) -> bool:
+        """It is a distance or a time, and no count of inspections or calls."""
+        return not self.unit or unit_named(self.unit) is not None
 
     @property
     def finds_heading(self) -> str:

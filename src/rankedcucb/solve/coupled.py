@@ -28,6 +28,7 @@ class Search:
     def __init__(self, rules: Rules, values: np.ndarray, limits: Limits) -> None:
         self.rules, self.values, self.limits = rules, values, limits
         self.pool, self.rows = rules.pool(rules.budgets), np.arange(len(values))
+        self.size = np.abs(values).max(axis=1).sum() or 1.0
         self.levels: np.ndarray | None = None
         self.value, self.bound = -np.inf, np.inf
         self.prices = np.zeros(len(limits.most))
@@ -86,9 +87,7 @@ class Search:
         from scipy.optimize import linprog
 
         pools = len(self.rules.budgets)
-        self.size = np.abs(self.values).max(axis=1).sum() or 1.0
-        self.scale = np.where(self.limits.most, np.abs(self.limits.most), 1.0)
-        scale, count = self.scale[pools:], len(self.scale) - pools
+        scale, count = self.limits.scale[pools:], len(self.limits.most) - pools
         mix = np.ones((1, pools))
         for _ in range(MAX_PRICINGS):
             # A rule may be bought off, dearly, so that there is always an answer.
@@ -139,7 +138,7 @@ class Search:
             varied = order[np.argsort(place, kind="stable")[: MENDING_MOVES // 3]]
             least = order[np.argsort(harm.flat[order])[: MENDING_MOVES - len(varied)]]
             where, to = np.divmod(np.union1d(varied, least), net.shape[1])
-            fines = self.prices + fine * (self.prices + 0.1 * self.size / self.scale)
+            fines = self.prices + fine * (self.prices + 0.1 * self.size / limits.scale)
             room = limits.most - limits.sums(levels)
             mend(levels, where, to, self.values, limits.use, limits.row, room, fines)
             if limits.hold(levels):

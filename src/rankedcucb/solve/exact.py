@@ -27,7 +27,7 @@ def _solve(
 ) -> tuple[np.ndarray | None, float]:
     where, level = possible.nonzero()
     choice, rows = np.arange(len(where)), limits.row[where]
-    scale = np.where(limits.most, np.abs(limits.most), 1.0)
+    scale = limits.scale
     size = np.abs(values[possible]).max() or 1.0
     used = (limits.use[where, level] / scale[rows]).ravel()
     sums = sparse.coo_array(

@@ -58,8 +58,8 @@ def plain_plan(
 
     It is one compiled call, as simulations play millions of such rounds.
     """
-    if index.shape != tie_breaks.shape or len(weights) != len(index):
-        raise ValueError("A policy needs a weight for each location, and an index for each level.")
+    if len(weights) != len(index):
+        raise ValueError("A policy needs a weight for each location.")
     values = np.empty(index.shape)
     for i in range(len(index)):
         for j in range(index.shape[1]):

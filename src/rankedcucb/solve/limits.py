@@ -1,6 +1,7 @@
 """Budgets, limits on sites and promises to groups, all in one form: a sum that must stay under."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,6 +43,11 @@ class Limits:
             most.append(-promise.least * (1 - ROUNDING))
         stacked = np.stack([np.broadcast_to(part, expected.shape) for part in use], axis=2)
         return cls(stacked, np.stack(row, axis=1), np.array(most, float))
+
+    @cached_property
+    def scale(self) -> np.ndarray:
+        """The size of each sum, by which a general solver's numbers are kept near 1."""
+        return np.where(self.most, np.abs(self.most), 1.0)
 
     def sums(self, levels: np.ndarray, pool: np.ndarray | None = None) -> np.ndarray:
         """(sums,) for a plan; or (pools, sums), split by the `pool` of each location."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError, amount, plural
+from ...errors import InputError, amount, examples, plural
 from ...files.dialect import Dialect
 from ...files.map import Map
 from ...files.terrain import Land, Terrain
@@ -58,6 +58,8 @@ def read_land(
 def described(terrain: Terrain) -> str:
     land = terrain.land
     patrols = sum(post.patrols for post in land.posts)
+    # Names that an encoding may have spoilt come first.
+    names = sorted((post.name for post in land.posts), key=str.isascii)
     hours = sum(post.patrols * post.hours * post.days for post in land.posts)
     parts = [
         f"{plural(len(land.posts), 'post')} with {plural(patrols, 'patrol')} in a period, of "
@@ -69,4 +71,4 @@ def described(terrain: Terrain) -> str:
         low, high = (amount(float(end(land.heights))) for end in (np.nanmin, np.nanmax))
         parts.append(f"heights from {low} to {high} m")
     parts += [name for name in ("barriers", "trails") if getattr(land, name)]
-    return f"The ground: {'; '.join(parts)}."
+    return f"The ground: {'; '.join(parts)}. The posts are {examples(names, 8)}."

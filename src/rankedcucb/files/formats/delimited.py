@@ -8,7 +8,6 @@ from itertools import chain, filterfalse
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from ...errors import InputError
@@ -22,7 +21,6 @@ from ..sheets import Sheet
 MAX_ROWS = 10_000_000
 SEPARATORS = ",;\t|:"
 BLOCK = 1 << 23  # characters
-SIMPLE = r'^([^"]*| *"[^"]*")$'
 
 
 def sheets(path: Path, encoding: str | None) -> list[Sheet]:
@@ -62,22 +60,24 @@ def _blocks(
 
 
 def _columns(text: str, separator: str, width: int) -> list[Cells] | None:
-    """None, unless each line has `width` cells, with quotation marks only around whole ones."""
-    names = [str(k) for k in range(width)]
+    """None, unless each line is a row of `width` cells, quoted by the book if at all."""
+    if '"' in text:
+        cell = rf'("([^"\n]|"")*"|[^"\n{separator}]*)'
+        if not Cells.of([text]).all_match(rf"^{cell}([\n{separator}]{cell})*$"):
+            return None
+    # Arrow's threads get a copy. If one let go of Python's bytes as Python ends, it would abort.
+    copy, names = pa.BufferOutputStream(), [str(k) for k in range(width)]
+    copy.write(text.encode())
     try:
-        columns = arrow_csv.read_csv(
-            pa.BufferReader(text.encode()),
+        table = arrow_csv.read_csv(
+            pa.BufferReader(copy.getvalue()),
             arrow_csv.ReadOptions(column_names=names),
-            arrow_csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        ).columns
+        )
     except pa.ArrowInvalid:
         return None
-    if '"' in text:
-        if not all(pc.all(pc.match_substring_regex(c, SIMPLE)).as_py() for c in columns):
-            return None
-        columns = [pc.utf8_trim(column, ' "') for column in columns]
-    return [Cells(column) for column in columns]
+    return [Cells(column) for column in table.columns]
 
 
 def _csv_rows(path: Path, encoding: str, separator: str) -> Iterator[list[str]]:
@@ -85,11 +85,14 @@ def _csv_rows(path: Path, encoding: str, separator: str) -> Iterator[list[str]]:
         lines = chain.from_iterable(map(_trimmed, iter(partial(file.readlines, 1 << 16), [])))
         # Strict, or one stray quotation mark would silently swallow the rows after it.
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        done = 0
         try:
-            yield from reader
+            for row in reader:
+                done = reader.line_num
+                yield row
         except csv.Error:
             raise InputError(
-                f"{path.name}, row {reader.line_num} or before: a quotation mark is not closed, or "
+                f"{path.name}, row {done + 1}: a quotation mark is not closed, or "
                 "stands inside a cell. Remove it, or save the file again from a spreadsheet."
             ) from None
         except UnicodeError:

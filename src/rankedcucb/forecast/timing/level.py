@@ -25,8 +25,9 @@ LEAST_GAIN_UNDATED = 8.0  # where rounds have no length, and so may be no time a
 TELLING = 2.0  # standard scores of excess scatter, without which nothing is even fitted
 LEAST_FOR_FREAK = 6  # bins, with fewer of which nothing is known to be ordinary
 LASTS = 0.1  # the chance that a freak round is the start of something
-DRIFTING = slice(1, 1 + len(DRIFTS))  # These two are positions among the parts.
+DRIFTING = slice(1, 1 + len(DRIFTS))  # These three are positions among the parts.
 SEASONS = slice(DRIFTING.stop, DRIFTING.stop + len(YEARLY_WIDTHS))
+FREAK = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +48,15 @@ def fit_level(
     """`expected` is each visit's finds at a steady level."""
     end, least_gain = records.when[-1], LEAST_GAIN if per_year else LEAST_GAIN_UNDATED
     width = (end - records.when[0]) // MAX_BINS + 1
+    # A haul at a place first seen in the latest round is that place's, until a later one says more.
+    is_new = np.bincount(records.where)[records.where] == 1
+    counted = ~(is_new & (records.when == end))
     found, due = (
-        np.bincount((end - records.when) // width, v) / dispersion
-        for v in (records.finds, expected)
+        np.bincount((end - records.when) // width, counted * amounts) / dispersion
+        for amounts in (records.finds, expected)
     )
-    (bins,) = due.nonzero()
+    if len(bins := np.flatnonzero(due)) < 2 or not found.any():
+        return None
     found, due = found[bins], due[bins] * found.sum() / due.sum()
     times = end - bins * width - (width - 1) / 2
     if per_year and not (per_year >= 3 * width and np.ptp(times) >= LEAST_YEARS * per_year):
@@ -68,19 +73,15 @@ def fit_level(
     means = fit.variances[:, None] * (kernels @ fit.weights)
     mean = means.sum(axis=0) + CONSTANT * fit.weights.sum()
     reach = fit.variances @ kernels[:, now] + CONSTANT
-    doubt = max(
-        fit.variances[: len(kernels) - parts.odd_end].sum()
-        + CONSTANT
-        - reach @ fit.precision @ reach,
-        0,
-    )
+    ordinary = fit.variances[:FREAK] if parts.odd_end else fit.variances
+    doubt = max(ordinary.sum() + CONSTANT - reach @ fit.precision @ reach, 0)
     past, factors = slice(records.when[0], end + 1), np.exp(mean[: now + 1])
     # Rounds with no finds have levels of any depth. That must not raise hopes, or doubt, unbounded.
     usual, spread = factors[past].mean(), np.log1p(factors[past].var() / factors[past].mean() ** 2)
     ceiling = max(usual, factors[now] * np.exp(MODEST_DOUBT / 2))
     factors[now] = min(factors[now] * np.exp(doubt / 2), ceiling)
     if parts.odd_end:  # It may yet prove to be the first round at a new level.
-        doubt += LASTS * fit.variances[-1]
+        doubt += LASTS * fit.variances[FREAK]
     yearly, drift = means[SEASONS].sum(axis=0), np.exp(means[DRIFTING, past].sum(axis=0))
     return Level(
         factors,

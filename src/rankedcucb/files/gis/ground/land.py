@@ -63,7 +63,7 @@ def read_posts(source: Source, crs: str | None, dialect: Dialect) -> list[Statio
     lon, lat = shapely.get_coordinates(layer.shapes).T.tolist()
     return [
         Station(clean_id(text), lon[k], lat[k], int(counts[k]), float(lengths[k]), int(spans[k]))
-        for k, text in enumerate(list(name.cells))
+        for k, text in enumerate(name.cells)
     ]
 
 
