@@ -18,7 +18,7 @@ def instance(rng: np.random.Generator, n: int) -> tuple[np.ndarray, int]:
 def main() -> None:
     rng, ours, highs = np.random.default_rng(SEED), {}, {}
     rc.allocate(*instance(rng, 5))
-    for n, repeats in ((40, 30), (1_000, 10), (100_000, 5), (1_000_000, 3)):
+    for n, repeats in ((40, 100), (1_000, 10), (100_000, 5), (1_000_000, 3)):
         times = []
         for _ in range(repeats):
             values, budget = instance(rng, n)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..compiled import compiled
 from ..model.checks import numbers, whole
@@ -18,6 +17,7 @@ from ..solve.roam import Lot
 if TYPE_CHECKING:
     from ..routes.route import Routes
 
+FLOAT = np.dtype(float)
 WINDOWS, STRIDE = 1009, 389  # Primes, so that a window comes round again only after all the others.
 
 
@@ -44,6 +44,8 @@ class Policy(ABC):
         self.round = 1
         """1 + the rounds observed."""
         self._last_visit = np.full(len(problem), -3.0)  # Never, counts as well before round 1.
+        self._shape = len(problem), problem.levels + 1
+        self._plain_for, self._plain_steps = problem, plain_budget(problem)
         # Each round reads its own window of this table, so `plan` need not move a generator on.
         shape = (len(problem) + WINDOWS, problem.levels + 1)
         self._jitter = 1 + 1e-9 * np.random.default_rng([self.seed, 2]).random(shape)
@@ -54,31 +56,38 @@ class Policy(ABC):
         It is on the step grid; or, with posts, it is the effort that `routes` give.
         """
         problem, weights = self.problem, self.weights()
-        if (steps := plain_budget(problem)) is None:
+        if problem is not self._plain_for:
+            self._plain_for, self._plain_steps = problem, plain_budget(problem)
+        if self._plain_steps is None:
             return self.planner().plan(weights).effort
-        weights = problem.weights if weights is None else weights
-        return plain_plan(
-            weights, self._checked_index(), self._tie_breaks(), steps, problem.efforts
-        )
+        if weights is None:
+            weights = problem.weights
+        index, ties = self._checked_index(), self._tie_breaks()
+        return plain_plan(weights, index, ties, self._plain_steps, problem.efforts)
 
     def routes(self) -> "Routes":
         """This round's patrols. The problem needs `paths` and `posts`."""
         needing_posts(self.problem)
         return routes_of(self.planner().plan(self.weights()))
 
-    def observe(self, effort: ArrayLike, finds: ArrayLike) -> None:
+    def observe(self, effort: Any, finds: Any) -> None:
         """Learn from one round: the effort really spent, planned or not, and what was found."""
         shape = self._last_visit.shape
-        effort, finds = _checked("effort", effort, shape), _checked("finds", finds, shape)
+        if not (
+            _is_ready(effort, shape) and _is_ready(finds, shape) and _are_amounts(effort, finds)
+        ):
+            effort, finds = numbers("effort", effort, shape), numbers("finds", finds, shape)
         self.learn(effort, finds)
         _note_visits(self._last_visit, effort, self.round)
         self.round += 1
 
     def _checked_index(self) -> np.ndarray:
-        index, shape = self.index(), (len(self._last_visit), self._jitter.shape[1])
+        index, shape = self.index(), self._shape
+        if _is_ready(index, shape) and _all_finite(index):
+            return index
         if np.shape(index) in (shape[1:], (1, shape[1])):  # One row for all locations.
             index = np.broadcast_to(index, shape)
-        return _checked("index", index, shape, signed=True)
+        return numbers("index", index, shape, signed=True).copy()
 
     def wait(self, rounds: int) -> None:
         """Let rounds pass with no effort anywhere, as to plan for one that is further ahead."""
@@ -102,7 +111,7 @@ class Policy(ABC):
     def _tie_breaks(self) -> np.ndarray:
         """(locations, levels + 1): factors that are all but 1, and differ from round to round."""
         start = self.round * STRIDE % WINDOWS
-        return self._jitter[start : start + len(self._last_visit)]
+        return self._jitter[start : start + self._shape[0]]
 
     @abstractmethod
     def index(self) -> np.ndarray:
@@ -131,20 +140,27 @@ class Learner(Policy):
         return self.estimate()
 
 
-def _checked(name: str, values: Any, shape: tuple[int, ...], signed: bool = False) -> np.ndarray:
-    """As `numbers`, but quicker for an array that is sound already."""
-    ready = type(values) is np.ndarray and values.dtype == float and values.shape == shape
-    if ready and values.flags.carray and _all_sound(values, signed):
-        return values
-    return numbers(name, values, shape, signed).copy()
+# The next three are `numbers` for input that is sound already, in a fifth of the time.
+
+
+def _is_ready(values: Any, shape: tuple[int, ...]) -> bool:
+    return type(values) is np.ndarray and values.dtype == FLOAT and values.shape == shape
 
 
 @compiled
-def _all_sound(values: np.ndarray, signed: bool) -> bool:
-    for value in values.flat:  # noqa: SIM110 (Numba has no `all` of a generator.)
-        if not (np.isfinite(value) and (signed or value >= 0)):
-            return False
-    return True
+def _all_finite(values: np.ndarray) -> bool:
+    count = 0
+    for value in values.flat:
+        count += abs(value) < np.inf
+    return count == values.size
+
+
+@compiled
+def _are_amounts(effort: np.ndarray, finds: np.ndarray) -> bool:
+    sound = True
+    for i in range(len(effort)):
+        sound &= 0 <= effort[i] < np.inf and 0 <= finds[i] < np.inf
+    return sound
 
 
 @compiled

@@ -65,7 +65,7 @@ class RankedCUCB(Learner):
         if not self._phase_in or problem.max_loss is not None:
             return None
         counted = (1 - self.round ** (-1 / 3)) * (1 - problem.reward_weight)
-        return problem.reward_weight + counted * problem.priority_weights
+        return _mixed(problem.reward_weight, counted, problem.priority_weights)
 
     def learn(self, effort: np.ndarray, finds: np.ndarray) -> None:
         _count(self._pulls, self._hits, effort, finds, self.problem.step)
@@ -108,15 +108,22 @@ class NaiveRank(RankedCUCB):
 
 
 @compiled
+def _mixed(reward_weight: float, counted: float, priority_weights: np.ndarray) -> np.ndarray:
+    return reward_weight + counted * priority_weights
+
+
+@compiled
 def _bounds(pulls: np.ndarray, hits: np.ndarray, spread: float, rise: float) -> np.ndarray:
     n, width = pulls.shape
     bound = np.empty((n, width))
+    tries, found, own = pulls.ravel(), hits.ravel(), bound.ravel()
+    for k in range(len(own)):  # In one flat loop, so that several are worked out at once.
+        share = 1 / max(tries[k], 1.0)
+        own[k] = (found[k] * share if tries[k] else 1.0) + np.sqrt(spread * share)
     for i in range(n):
-        cap = np.inf
-        for j in range(width):  # No higher than a lower level's bound, plus the rise between.
-            share = 1 / max(pulls[i, j], 1.0)
-            mean = hits[i, j] * share if pulls[i, j] or j == 0 else 1.0
-            cap = bound[i, j] = min(mean + np.sqrt(spread * share), cap + rise)
+        bound[i, 0] = np.sqrt(spread * (1 / max(pulls[i, 0], 1.0)))
+        for j in range(1, width):  # No higher than a lower level's bound, plus the rise between.
+            bound[i, j] = min(bound[i, j], bound[i, j - 1] + rise)
         for j in range(width - 2, 0, -1):  # No higher than a higher level's bound.
             bound[i, j] = min(bound[i, j], bound[i, j + 1])
         bound[i, 0] = 0

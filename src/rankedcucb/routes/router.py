@@ -8,6 +8,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import repeat
 
 import numpy as np
 
@@ -85,11 +86,11 @@ class Router:
 
     def _first_replies(self, order: np.ndarray) -> Patrols:
         """The better of going by the values, and of seeing past their thresholds."""
-        starts, has_thresholds = [], not np.array_equal(self.hull, self.values)
+        has_thresholds = not np.array_equal(self.hull, self.values)
         ways = (True, False) if has_thresholds else (False,)
-        for hopeful in ways:
-            starts.append(self.network.idle())
-            self.send_out(starts[-1], order, hopeful)
+        starts = [self.network.idle() for _ in ways]
+        with ThreadPoolExecutor(len(ways)) as pool:
+            list(pool.map(self.send_out, starts, repeat(order), ways))
         return max(starts, key=lambda patrols: self.worth(patrols.steps))
 
     def _an_hour(self, patrols: Patrols) -> float:
