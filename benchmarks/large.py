@@ -16,8 +16,12 @@ def five_million_rows(folder: Path, rng: np.random.Generator) -> None:
     with released() as old:
         results = {}
         for run, campaign in ((old, folder / "old.campaign"), (command, folder / "new.campaign")):
-            run("init", campaign, *options)
-            results["record", run] = run("record", campaign, folder / "log.csv")
+            tries = []
+            for _ in range(3):
+                campaign.unlink(missing_ok=True)
+                run("init", campaign, *options)
+                tries.append(run("record", campaign, folder / "log.csv"))
+            results["record", run] = min(tries)
             results["report", run] = run("report", campaign, "--out", folder / "report.html")
     for job, least in (("record", 3), ("report", 4)):
         (before, was), (took, peak) = results[job, old], results[job, command]

@@ -19,7 +19,8 @@ SCALES = (1, 1_000, 1_000_000)
 def pack(table: np.ndarray, squeeze: bool = True) -> bytes:
     """Without `squeeze` it is several times as large, and quicker. It then holds no text."""
     if not squeeze:
-        return json.dumps({"dtype": table.dtype.descr}).encode() + b"\n" + table.tobytes()
+        whole = np.ascontiguousarray(table).view(np.uint8).data
+        return b"".join([json.dumps({"dtype": table.dtype.descr}).encode(), b"\n", whole])
     with ThreadPoolExecutor(THREADS) as pool:
         packed = list(pool.map(_squeezed, (table[name] for name in table.dtype.names or ())))
     columns, parts = zip(*packed, strict=True)

@@ -14,13 +14,13 @@ def summed(rows: np.ndarray) -> np.ndarray:
     """One row for each location and span, in that order. A sum of NaNs alone is NaN."""
     order = np.argsort(spans := keys(rows), kind="stable")
     is_new = np.diff(spans[order], prepend=-1) > 0
-    totals, later = rows.take(order[is_new]), rows.take(order[~is_new])
-    group = np.flatnonzero(~is_new) - np.arange(1, len(later) + 1)  # Each later row's total.
+    totals, group = rows.take(order[is_new]), np.empty(len(rows), np.intp)
+    if repeats := len(totals) < len(rows):
+        group[order] = is_new.cumsum() - 1
     for name in (name for name in rows.dtype.names or () if rows.dtype[name].kind == "f"):
-        given = np.isfinite(later[name])
-        where = group[given]
-        totals[name][where] = np.nan_to_num(totals[name][where])
-        np.add.at(totals[name], where, later[name][given])
+        if repeats:
+            given = np.bincount(group, np.isfinite(rows[name])) > 0
+            totals[name] = np.where(given, np.bincount(group, np.nan_to_num(rows[name])), np.nan)
         totals[name] = totals[name].round(9)
     return totals
 
