@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -79,17 +81,25 @@ def read_log(
         table.notes.append(_left_out(table, columns[location], where < 0, given.skip_unknown))
         columns = {name: column[where >= 0] for name, column in columns.items()}
 
-    rows = log_rows(len(columns[location]), finds or [ANY_KIND])
-    rows["location"] = where[where >= 0]
-    rows["effort"], stated = read_effort(columns[effort], unit)
-    for kind, name in finds.items():
-        rows[kind] = read_finds(columns[name])
-    if not when:
-        rows["first"], rows["last"] = read_span(str(given.period), "period")
-        return Log(rows, stated, table, None)
-    dates = _joined([columns[name] for name in when])
-    rows["first"], rows["last"] = local_days(read_moments(dates, dialect.date_order), zone)
+    dates = _joined([columns[name] for name in when]) if when else None
+    with ThreadPoolExecutor(1) as pool:  # Dates take about as long as all the rest.
+        days = pool.submit(_days, dates, given.period, dialect, zone)
+        rows = log_rows(len(columns[location]), finds or [ANY_KIND])
+        rows["location"] = where[where >= 0]
+        rows["effort"], stated = read_effort(columns[effort], unit)
+        for kind, name in finds.items():
+            rows[kind] = read_finds(columns[name])
+        rows["first"], rows["last"] = days.result()
     return Log(rows, stated, table, dates)
+
+
+def _days(
+    dates: Column | None, period: str | None, dialect: Dialect, zone: tzinfo | None
+) -> tuple[Any, Any]:
+    """The first and the last day of each row, or of them all."""
+    if dates is None:
+        return read_span(str(period), "period")
+    return local_days(read_moments(dates, dialect.date_order), zone)
 
 
 def kind_field(column: str) -> str:
@@ -120,7 +130,7 @@ def read_efforts(
 def read_finds(column: Column) -> np.ndarray:
     column.refuse_merged()
     finds = read_numbers(column, "Enter how many were found, or 0 if none.", yes_no=True)
-    column.refuse(finds % 1 > 0, "is not a whole number. Enter how many were found.")
+    column.refuse(finds != finds.round(), "is not a whole number. Enter how many were found.")
     return finds
 
 

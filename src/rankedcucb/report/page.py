@@ -1,5 +1,6 @@
 """The warden's report: one HTML file that makes no network request."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 from os import PathLike
@@ -9,11 +10,15 @@ from typing import Any
 import numpy as np
 
 from ..campaign.campaign import Campaign
+from ..campaign.planning.backtest import backtest
 from ..campaign.planning.plan import Plan
 from ..campaign.planning.review import Review
 from ..campaign.storage.issued import Issued
+from ..campaign.storage.state import State
 from ..errors import InputError
 from ..files.output import whole_file
+from ..forecast.fit import THREADS
+from ..lab.backtest import Backtest
 from . import charts, view
 from .drawing import Country, Drawing
 from .sheets import country_of
@@ -21,7 +26,7 @@ from .templating import HOME, MAP_SCRIPTS, MAP_STYLES, assets, check_page, envir
 from .told import Told
 
 LARGE = 2_000  # locations, past which the backtest takes only a sample, and the latest periods
-SAMPLE, LATEST = 1_000, 6
+SAMPLE, LATEST, PERIODS = 1_000, 6, 24
 LABELLED = 25  # targets on the printed map
 TRACE = 0.05  # of a unit of effort, such as a track that clips a corner
 ENOUGH = 0.5  # of the effort asked at a target, from which it counts as done
@@ -66,12 +71,16 @@ def write_report(
 
 
 def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str, Any]) -> str:
-    live = campaign.plan(period, **settings)
+    state = campaign.fits().state
+    # The limit is set once for both, as each fit would otherwise lift it under the other.
+    with THREADS.limit(limits=1), ThreadPoolExecutor(1) as pool:
+        tested = pool.submit(_backtest, state)
+        live = campaign.plan(period, **settings)
     held = campaign.issued_if_any(live.period)
     of_issued = bool(held and held.about and not settings)
     if of_issued and held:
         live = as_issued(campaign, held, live)
-    now, is_large = live.issued(), len(live.locations) > LARGE
+    now = live.issued()
     told = Told(held if held and of_issued else now, live.settings)
     country, reviews = country_of(live.state), campaign.reviews()
     ground, choice = view.ground(live.state.park, live.settings), view.choice(told, live.locations)
@@ -91,8 +100,14 @@ def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str,
         sites=live.advice.sites_in_words if live.advice else [],
         reviews=reviews,
         review_map=country and reviews and review_map(country, reviews[-1]),
-        backtest=campaign.backtest(LATEST, SAMPLE) if is_large else campaign.backtest(),
+        backtest=tested.result(),
     )  # fmt: skip
+
+
+def _backtest(state: State) -> Backtest:
+    if len(state.park.ids) > LARGE:
+        return backtest(state, LATEST, SAMPLE)
+    return backtest(state, PERIODS, None)
 
 
 def as_issued(campaign: Campaign, held: Issued, otherwise: Plan) -> Plan:

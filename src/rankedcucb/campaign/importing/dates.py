@@ -49,7 +49,8 @@ def check_dates(
 
 def check_periods(rows: np.ndarray, calendar: Calendar, refuse: Refuse | None = None) -> None:
     """No row may run over two periods."""
-    wrong = calendar.period(rows["first"]) != calendar.period(rows["last"])
+    wrong = rows["first"] != rows["last"]
+    wrong[wrong] = calendar.period(rows["first"][wrong]) != calendar.period(rows["last"][wrong])
     problem = f"is longer than the campaign's period ({calendar.name}). Give its days."
     (refuse or refusal_of("A record for", rows["first"], rows["last"]))(wrong, problem, "period")
 

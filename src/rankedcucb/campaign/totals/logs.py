@@ -13,7 +13,7 @@ from ...files.facts import ANY_KIND, all_finds, kind_in, kinds_of, log_rows
 from ...files.kinds import one_kind
 from ..storage.imports import Import
 from .dated import overlapping
-from .totals import as_records
+from .totals import of_all_kinds
 
 
 def standing_rows(
@@ -65,7 +65,7 @@ def restated_in_field(imports: Iterable[Import], amount: str) -> np.ndarray:
 
 def log_digest(totals: np.ndarray) -> str:
     """Of a log's `summed` rows, whatever its kinds are called."""
-    return sha256(as_records(totals, totals["effort"], all_finds(totals)).data).hexdigest()[:32]
+    return sha256(of_all_kinds(totals).data).hexdigest()[:32]
 
 
 def _joined(parts: list[np.ndarray]) -> np.ndarray:

@@ -68,7 +68,7 @@ class Totals:
 
     def records(self, settings: Settings) -> np.ndarray:
         """Everything, as rows of a log whose finds are of all kinds together."""
-        logged = as_records(self.log, self.log["effort"], all_finds(self.log))
+        logged = of_all_kinds(self.log)
         from_field = self.field_records(settings)
         return np.concatenate([logged, from_field]) if len(from_field) else logged
 
@@ -89,6 +89,13 @@ class Totals:
         for kind, count in self.counted_finds[["kind", "count"]].tolist():
             counts[kind] = counts.get(kind, 0) + count
         return {kind: round(count) for kind, count in sorted(counts.items()) if count}
+
+
+def of_all_kinds(log: np.ndarray) -> np.ndarray:
+    """With one field for all finds. It is the log's own memory, if that has only one."""
+    if len(kinds_of(log)) == 1:
+        return log.view(log_rows(0).dtype)
+    return as_records(log, log["effort"], all_finds(log))
 
 
 def as_records(rows: np.ndarray, effort: Any = np.nan, finds: Any = np.nan) -> np.ndarray:
