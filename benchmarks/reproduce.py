@@ -154,9 +154,9 @@ def staircases(rng: np.random.Generator) -> rc.World:
 
 
 def outside_the_family() -> None:
-    marks, rows = [50, 200, 1_000, 2_500, 5_000], []
+    marks, rows = [50, 200, 1_000], []
     for policy in ("pooled", "as-published"):
-        run = mean_regret(policy, 5_000, 6, scenario=staircases)
+        run = mean_regret(policy, marks[-1], 6, scenario=staircases)
         rows.append([label(policy), *(f"{run[t // 2 : t].mean():.4f}" for t in marks)])
     fill("outside", ["Policy", *(f"T = {t:,}" for t in marks)], rows)
 
