@@ -324,7 +324,7 @@ class Campaign:
             yield self._if_as_seen(store)
 
     def _if_as_seen(self, store: Store) -> Store:
-        if self._seen not in (None, store.version()):
+        if self._seen is not None and self._seen != store.version():
             raise Outdated("The campaign has changed meanwhile, so nothing was done.")
         return store
 

@@ -49,8 +49,9 @@ class Locations:
                 f"{table.file} has {len(source):,} rows. The limit is {MAX_LOCATIONS:,}."
             )
         ids = [clean_id(text) for text in source.cells]
-        source.refuse(Cells.of(ids).blank, "is empty. Give each location an id.")
-        _, codes = Cells.of(ids).distinct()
+        cleaned = Cells.of(ids)
+        source.refuse(cleaned.blank, "is empty. Give each location an id.")
+        _, codes = cleaned.distinct()
         if (again := codes != np.arange(len(codes))).any():
             k = int(again.argmax())
             raise source.error(

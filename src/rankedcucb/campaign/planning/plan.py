@@ -139,7 +139,7 @@ class Plan:
 
     @cached_property
     def reasons(self) -> np.ndarray:
-        """A key of `REASONS` for each location."""
+        """A key of `report.told.REASONS` for each location."""
         found = self.past.by_location(self.past.finds * (self.past.effort > 0)) > 0
         tests = self._tests_on_foot() if self._walker else self._tests(found)
         has_covariates = self.problem.features is not None or self.problem.coords is not None
