@@ -1,7 +1,9 @@
 """python -m benchmarks [name ...]"""
 
+import compileall
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from . import measure
 
@@ -21,6 +23,7 @@ NAMES = (
     "interfaces",
 )
 
+compileall.compile_dir(Path(__file__).parents[1] / "src", quiet=1)  # As an install does.
 print(f"Seed {measure.SEED} (set SEED to repeat it)")
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}", flush=True)

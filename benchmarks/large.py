@@ -1,11 +1,13 @@
 """The largest inputs, through the command line: beside release 0.1.0, and under a cap on memory."""
 
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from .measure import SEED, check, command, released, shown
+from .measure import SEED, Cost, check, command, in_turns, released, shown
 from .parks import write_park
 
 CAP = 4_000  # MB of address space, under which every stated limit must work
@@ -13,20 +15,25 @@ CAP = 4_000  # MB of address space, under which every stated limit must work
 
 def five_million_rows(folder: Path, rng: np.random.Generator) -> None:
     options = write_park(folder, rng, 50_000, 120, groups=50, visited=5 / 6)
+    campaign, old_campaign = folder / "new.campaign", folder / "old.campaign"
+
+    def record(run: Callable[..., Cost], path: Path) -> Cost:
+        path.unlink(missing_ok=True)
+        run("init", path, *options)
+        return run("record", path, folder / "log.csv")
+
+    def report(run: Callable[..., Cost], path: Path) -> Cost:
+        Path(f"{path}.forecast").unlink(missing_ok=True)
+        return run("report", path, "--out", folder / "report.html")
+
     with released() as old:
-        results = {}
-        for run, campaign in ((old, folder / "old.campaign"), (command, folder / "new.campaign")):
-            tries = []
-            for _ in range(3):
-                campaign.unlink(missing_ok=True)
-                run("init", campaign, *options)
-                tries.append(run("record", campaign, folder / "log.csv"))
-            results["record", run] = min(tries)
-            results["report", run] = run("report", campaign, "--out", folder / "report.html")
-    for job, least in (("record", 3), ("report", 4)):
-        (before, was), (took, peak) = results[job, old], results[job, command]
-        print(f"{job}: {shown(took)}, {peak:,.0f} MB; 0.1.0 {shown(before)}, {was:,.0f} MB")
-        check(f"0.1.0 / ours, {job}", before / took, least=least)
+        for job, least in ((record, 3), (report, 4)):
+            was, ours = in_turns(partial(job, old, old_campaign), partial(job, command, campaign))
+            print(
+                f"{job.__name__}: {shown(ours.seconds)}, {ours.megabytes:,.0f} MB; "
+                f"0.1.0 {shown(was.seconds)}, {was.megabytes:,.0f} MB"
+            )
+            check(f"0.1.0 / ours, {job.__name__}", was.seconds / ours.seconds, least=least)
     took, _ = command("report", campaign, "--out", folder / "report.html")
     print(f"report, once the fit is kept: {shown(took)}")
 

@@ -1,5 +1,6 @@
 """Timing, and holding figures against their targets."""
 
+import compileall
 import os
 import secrets
 import subprocess
@@ -12,7 +13,7 @@ from contextlib import contextmanager
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 SEED = int(os.environ.get("SEED", secrets.randbelow(10**6)))
 RELEASE = "f303eab"
@@ -44,6 +45,15 @@ def seconds(work: Callable[[], object], budget: float = 0.1) -> float:
     return sorted(times)[len(times) // 2]
 
 
+def in_turns(*jobs: Callable[[], Any], tries: int = 3) -> list[Any]:
+    """The result with the fewest `seconds`, for each job.
+
+    They take turns, so that a slow spell of the machine falls on all alike.
+    """
+    turns = [[job() for job in jobs] for _ in range(tries)]
+    return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns, strict=True)]
+
+
 def python(*words: object, cap: int = 0, path: Path | None = None) -> Cost:
     """Of a whole Python process. `cap` limits its megabytes, and `path` is searched first."""
     watched = [sys.executable, "-c", _WATCH, str(cap), sys.executable, *map(str, words)]
@@ -68,6 +78,7 @@ def released() -> Iterator[Callable[..., Cost]]:
         tarfile.open(fileobj=BytesIO(archive.stdout)) as tar,
     ):
         tar.extractall(name, filter="data")
+        compileall.compile_dir(name, quiet=1)
         run = partial(command, path=Path(name, "src"))
         run("demo", "--out", Path(name, "demo"))
         yield run

@@ -1,8 +1,11 @@
 """Tracks onto 5,000 cells, beside a GeoPandas overlay of the same steps."""
 
+import shutil
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import geopandas
 import numpy as np
@@ -14,9 +17,10 @@ from rankedcucb.campaign.storage.imports import standing_imports
 from rankedcucb.campaign.storage.opening import reading
 from rankedcucb.campaign.totals.derive import on_new_ground
 
-from .measure import SEED, check, command, seconds, shown
+from .measure import SEED, Cost, check, command, in_turns, seconds, shown
 
 WEST, SOUTH, SIZE, ACROSS, DOWN = 30.0, 1.0, 0.009, 100, 50
+MILLION = 1_000_000
 PATROL = 1_000  # fixes, a minute apart
 
 
@@ -45,8 +49,14 @@ def write_fixes(path: Path, count: int) -> None:
             file.writelines(f"p{k},{t}Z,{x},{y}\n" for t, (x, y) in rows)
 
 
-def with_geopandas(cells: geopandas.GeoDataFrame, path: Path) -> tuple[float, float, float]:
-    """Seconds for the overlay alone, seconds from the file on, and kilometres."""
+class Overlaid(NamedTuple):
+    seconds: float
+    """From the file on, with the libraries and the cells loaded already."""
+    overlay_seconds: float
+    km: float
+
+
+def with_geopandas(cells: geopandas.GeoDataFrame, path: Path) -> Overlaid:
     start = time.perf_counter()
     fixes = pandas.read_csv(path, parse_dates=["time"]).sort_values(["patrol", "time"])
     xy, patrol = fixes[["lon", "lat"]].to_numpy(), fixes["patrol"].to_numpy()
@@ -58,7 +68,8 @@ def with_geopandas(cells: geopandas.GeoDataFrame, path: Path) -> tuple[float, fl
     ready = time.perf_counter()
     pieces = steps.overlay(cells, how="intersection", keep_geom_type=False)
     km = pieces.length.groupby(pieces["id"]).sum().sum() / 1000
-    return time.perf_counter() - ready, time.perf_counter() - start, km
+    end = time.perf_counter()
+    return Overlaid(end - start, end - ready, km)
 
 
 def from_fixes(campaign: rc.Campaign) -> float:
@@ -68,40 +79,43 @@ def from_fixes(campaign: rc.Campaign) -> float:
         return seconds(lambda: on_new_ground(state, standing_imports(store)), budget=2)
 
 
-def from_file(folder: Path) -> float:
-    """Seconds for `record_tracks`, in a process that has its libraries loaded."""
-    options = {"rank": "tiger", "budget": 9, "timezone": "Africa/Kampala"}
-    campaign = rc.Campaign.create(folder / "called.campaign", folder / "cells.gpkg", **options)
-    return seconds(lambda: campaign.record_tracks(folder / "fixes.csv", no_finds=True), budget=0)
+def recorded(folder: Path) -> Cost:
+    """Of the whole command, on a copy of the empty campaign."""
+    path = shutil.copy(folder / "empty.campaign", folder / "park.campaign")
+    return command("record", path, "--tracks", folder / "fixes.csv", "--no-finds")
+
+
+def beside_geopandas(folder: Path, cells: geopandas.GeoDataFrame) -> float:
+    """Returns our seconds."""
+    write_fixes(folder / "fixes.csv", MILLION)
+    ours, theirs = in_turns(
+        partial(recorded, folder), partial(with_geopandas, cells, folder / "fixes.csv"), tries=5
+    )
+    campaign = rc.Campaign(folder / "park.campaign")
+    assert abs(campaign.status()["total_effort"] / theirs.km - 1) < 0.005
+    print(f"A million: {shown(ours.seconds)}, {ours.megabytes:,.0f} MB", end="; ")
+    print(f"GeoPandas {shown(theirs.seconds)}")
+    check("GeoPandas / our whole command, from the file", theirs.seconds / ours.seconds, least=5)
+    held = from_fixes(campaign)
+    print(f"From held fixes: {shown(held)}; GeoPandas's overlay {shown(theirs.overlay_seconds)}")
+    check("GeoPandas's overlay / ours, from held fixes", theirs.overlay_seconds / held, least=5)
+    grown = campaign.path.stat().st_size - (folder / "empty.campaign").stat().st_size
+    check("bytes stored for each fix", grown / MILLION, most=20)
+    return ours.seconds
 
 
 def main() -> None:
-    took, peak, size = {}, {}, {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         cells = write_cells(folder / "cells.gpkg")
-        for count in (10_000, 1_000_000, 10_000_000):
-            write_fixes(folder / "fixes.csv", count)
-            path = folder / f"{count}.campaign"
-            campaign = rc.Campaign.create(
-                path, folder / "cells.gpkg", rank="tiger", budget=9, timezone="Africa/Kampala"
-            )
-            empty = path.stat().st_size
-            took[count], peak[count] = command(
-                "record", path, "--tracks", folder / "fixes.csv", "--no-finds"
-            )
-            size[count] = (path.stat().st_size - empty) / count
-            print(f"{count:,} fixes: {shown(took[count])}, {peak[count]:,.0f} MB", flush=True)
-            if count == 1_000_000:
-                ours = from_fixes(campaign)
-                theirs, whole, km = with_geopandas(cells, folder / "fixes.csv")
-                assert abs(campaign.status()["total_effort"] / km - 1) < 0.005
-                print(f"From held fixes: {shown(ours)}; GeoPandas's overlay {shown(theirs)}")
-                print(f"GeoPandas from the file: {shown(whole)}, {whole / took[count]:.1f}x ours")
-                called = from_file(folder)
-                print(f"From the file, with the libraries loaded as theirs are: {shown(called)}")
-    check("GeoPandas overlay / ours, a million held fixes", theirs / ours, least=5)
-    check("GeoPandas / ours, from the file, libraries loaded", whole / called, least=5)
-    check("bytes stored for each of a million fixes", size[1_000_000], most=20)
-    check("ten million / a million", took[10_000_000] / took[1_000_000], most=12)
-    check("MB at ten million", peak[10_000_000], most=2_500)
+        options = {"rank": "tiger", "budget": 9, "timezone": "Africa/Kampala"}
+        rc.Campaign.create(folder / "empty.campaign", folder / "cells.gpkg", **options)
+        write_fixes(folder / "fixes.csv", 10_000)
+        (few,) = in_turns(partial(recorded, folder))
+        print(f"10,000 fixes: {shown(few.seconds)}, {few.megabytes:,.0f} MB")
+        million = beside_geopandas(folder, cells)
+        write_fixes(folder / "fixes.csv", 10 * MILLION)
+        most = recorded(folder)
+    print(f"Ten million: {shown(most.seconds)}")
+    check("ten million / a million", most.seconds / million, most=12)
+    check("MB at ten million", most.megabytes, most=2_000)

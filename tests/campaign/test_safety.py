@@ -51,9 +51,9 @@ def outcome(pid):
 @pytest.fixture
 def long_log(write):
     days = np.datetime64("2015-01-01") + np.arange(1500)
-    return write(
-        "long.csv", "date,id,km,found\n" + "".join(f"{d},{i},1,0\n" for d in days for i in "AB")
-    )
+    km = np.random.default_rng(0).random((1500, 2))  # These cannot be packed small.
+    rows = [f"{day},A,{a},0\n{day},B,{b},0" for day, (a, b) in zip(days, km, strict=True)]
+    return write("long.csv", "\n".join(["date,id,km,found", *rows]))
 
 
 def killed_at_moments(path, work, read, kills):

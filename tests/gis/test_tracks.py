@@ -5,7 +5,7 @@ from pyproj import Geod, Transformer
 
 import rankedcucb as rc
 from rankedcucb.files.dates import date_of
-from rankedcucb.files.gis.crs import kilometres
+from rankedcucb.files.gis.degrees import kilometres
 from rankedcucb.files.gis.overlay import Overlay
 
 KM = 0.11132  # in 0.001° along the equator

@@ -40,6 +40,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(50_000)
     # Arrow's own allocator would reserve a gigabyte, and keep what it frees from NumPy.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # The matrices are small, and these threads would only spin on the cores that others need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.setswitchinterval(0.0005)  # Threads that read files wait so long for one that imports.
     atexit.register(gc.freeze)
     try:
         app(arguments)

@@ -24,15 +24,14 @@ class Cells:
         sized = texts if data.isascii() else (text.encode(errors="replace") for text in texts)
         ends = np.zeros(len(texts) + 1, np.int32)
         np.cumsum(np.fromiter(map(len, sized), np.int32), out=ends[1:])
-        array = pa.StringArray.from_buffers(len(texts), pa.py_buffer(ends), pa.py_buffer(data))
-        return cls(pa.chunked_array([array]))
+        return cls(pa.chunked_array([_strings(ends, data)]))
 
     @classmethod
     def stacked(cls, parts: Sequence["Cells"]) -> "Cells":
         return cls(pa.chunked_array([c for part in parts for c in part.array.chunks], pa.string()))
 
     @classmethod
-    def side_by_side(cls, columns: Sequence["Cells"], between: str = "") -> "Cells":
+    def side_by_side(cls, columns: Sequence["Cells"], between: str) -> "Cells":
         glue = cls.of([between]).array[0]
         return cls(pc.binary_join_element_wise(*(column.array for column in columns), glue))
 
@@ -56,9 +55,13 @@ class Cells:
 
     @cached_property
     def blank(self) -> np.ndarray:
-        return _numbers(pc.binary_length(self.array).chunks, np.int32) == 0
+        empty = [ends[1:] == ends[:-1] for ends in map(_ends, self._chunks)]
+        return np.concatenate([np.empty(0, bool), *empty])
 
     def stripped(self) -> "Cells":
+        # As signed bytes, those of all white space are at most the space's, in any script.
+        if all(_bytes(chunk).min(initial=127) > ord(" ") for chunk in self._chunks):
+            return self
         return Cells(pc.utf8_trim_whitespace(self.array))
 
     def all_match(self, pattern: str) -> bool:
@@ -67,11 +70,14 @@ class Cells:
     def floats(self) -> np.ndarray | None:
         """NaN where a cell is blank. None, unless all the others are plain finite numbers."""
         given = ~self.blank
-        try:
-            cast = (self if given.all() else self[given]).array.cast(pa.float64())
-        except pa.ArrowInvalid:
-            return None
-        if not np.isfinite(numbers := _numbers(cast.chunks, np.float64)).all():
+        numbers, start = np.empty(np.count_nonzero(given)), 0
+        for chunk in (self if given.all() else self[given])._chunks:
+            try:
+                numbers[start : start + len(chunk)] = _numbers(chunk.cast(pa.float64()), float)
+            except pa.ArrowInvalid:
+                return None
+            start += len(chunk)
+        if not np.isfinite(numbers).all():
             return None
         if given.all():
             return numbers
@@ -83,29 +89,58 @@ class Cells:
         """The different texts in order of first sight, and each cell's position among them."""
         chunks = self.array.dictionary_encode().chunks
         texts = chunks[-1].dictionary.to_pylist() if chunks else []
-        return texts, _numbers([chunk.indices for chunk in chunks], np.int32)
+        codes = [_numbers(chunk.indices, np.int32) for chunk in chunks if len(chunk)]
+        return texts, np.concatenate([np.empty(0, np.int32), *codes])
 
     def cut_at(self, mark: str) -> tuple["Cells", np.ndarray, "Cells"]:
-        """What is before each cell's first `mark`; which cells have one; and what follows those."""
-        if not pc.any(pc.match_substring(self.array, mark)).as_py():
+        """What is before each cell's first `mark`; which cells have one; and what follows those.
+
+        The mark is one character of ASCII.
+        """
+        if not any(ord(mark) in _bytes(chunk) for chunk in self._chunks):
             return self, np.zeros(len(self), bool), self[:0]
-        pairs = pc.split_pattern(self.array, mark, max_splits=1)
-        counts = _numbers(pc.list_value_length(pairs).chunks, np.int32)
-        pieces, starts, marked = Cells(pc.list_flatten(pairs)), counts.cumsum() - counts, counts > 1
-        return pieces[starts], marked, pieces[starts[marked] + 1]
+        halves = [_halves(chunk, mark) for chunk in self._chunks]
+        before, marked, after = zip(*halves, strict=True)
+        return Cells.stacked(before), np.concatenate(marked), Cells.stacked(after)
 
     def checksum(self, so_far: int) -> int:
         """The CRC-32 of all of the texts, end to end."""
-        for chunk in filter(len, self.array.chunks):
-            _, ends, data = chunk.buffers()
-            start, end = np.frombuffer(ends, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
-            so_far = zlib.crc32(memoryview(data)[start:end], so_far)
+        for chunk in self._chunks:
+            so_far = zlib.crc32(_bytes(chunk).data, so_far)
         return so_far
 
+    @property
+    def _chunks(self) -> list[pa.Array]:
+        return [chunk for chunk in self.array.chunks if len(chunk)]
 
-def _numbers(chunks: Sequence[pa.Array], dtype: Any) -> np.ndarray:
+
+def _halves(chunk: pa.Array, mark: str) -> tuple[Cells, np.ndarray, Cells]:
+    """As `Cells.cut_at`. The same bytes are given more ends, so that each cell becomes three."""
+    data, ends = _bytes(chunk), _ends(chunk)
+    ends = ends - ends[0]
+    marks = np.r_[np.flatnonzero(data == ord(mark)), len(data)]
+    first = np.minimum(marks[np.searchsorted(marks, ends[:-1])], ends[1:])
+    marked = first < ends[1:]
+    cuts = np.r_[np.c_[ends[:-1], first, first + marked].ravel(), len(data)].astype(np.int32)
+    pieces = Cells(pa.chunked_array([_strings(cuts, data)]))
+    starts = 3 * np.arange(len(chunk))
+    return pieces[starts], marked, pieces[starts[marked] + 2]
+
+
+def _strings(ends: np.ndarray, data: Any) -> pa.Array:
+    return pa.StringArray.from_buffers(len(ends) - 1, pa.py_buffer(ends), pa.py_buffer(data))
+
+
+def _ends(chunk: pa.Array) -> np.ndarray:
+    """Where each text starts among the buffer's bytes, and then where the last one ends."""
+    return np.frombuffer(chunk.buffers()[1], np.int32, len(chunk) + 1, 4 * chunk.offset)
+
+
+def _bytes(chunk: pa.Array) -> np.ndarray:
+    ends = _ends(chunk)
+    return np.frombuffer(chunk.buffers()[2], np.int8)[ends[0] : ends[-1]]
+
+
+def _numbers(chunk: pa.Array, dtype: Any) -> np.ndarray:
     size = np.dtype(dtype).itemsize
-    parts = [
-        np.frombuffer(c.buffers()[1], dtype, len(c), c.offset * size) for c in chunks if len(c)
-    ]
-    return np.concatenate([np.empty(0, dtype), *parts])
+    return np.frombuffer(chunk.buffers()[1], dtype, len(chunk), chunk.offset * size)

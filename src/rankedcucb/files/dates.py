@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
+from .cells import Cells
 from .column import Column, plain
 
 EPOCH = date(1970, 1, 1)
@@ -26,6 +27,7 @@ MONTHS = [
 ]  # fmt: skip
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b")
 _FILLER = re.compile(r"(?<=\d)(st|nd|rd|th|er)\b|\b(of|de|at)\b|[年月日]")
+_HOUR = re.compile(r"(?:(.*?)(?:(?<=\d)t|[ ,_]+))?(\d\d?)")
 _TAIL = re.compile(
     r"(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.? ?m\.?)? ?(z|utc|gmt)? ?(?:([-+])(\d\d?):?(\d\d?)?)?"
 )
@@ -71,48 +73,73 @@ def read_moments(column: Column, order: str | None = None) -> Moments:
     """Dates, with or without times. Day-first or month-first is decided once for the column."""
     column.refuse(column.cells.blank, "is empty. Enter the date.")
     heads, head, clock, offset = _split(column)
-    spans = np.array(_spans(column, heads, head, order), np.int32)
+    first, last = np.array(_spans(column, heads, head, order), np.int32).T
     # Counts of days or of seconds carry their own time.
     seconds, ahead = np.array([_machine_time(text) or (np.nan, np.nan) for text in heads]).T
-    (counted,) = np.isfinite(seconds)[head].nonzero()
-    clock[counted], offset[counted] = seconds[head[counted]] % DAY, ahead[head[counted]]
-    return Moments(spans[head, 0], spans[head, 1], clock, offset)
+    if (is_count := np.isfinite(seconds)).any():
+        clock = np.where(is_count[head], seconds[head] % DAY, clock)
+        offset = np.where(is_count[head], ahead[head], offset)
+    return Moments(first[head], last[head], clock, offset)
 
 
 def read_clock(column: Column) -> tuple[np.ndarray, np.ndarray]:
     """Times of day, in seconds since midnight; and their offsets, as in `Moments`."""
-    _, _, clock, offset = _split(column)
-    column.refuse_past_spare(np.isnan(clock), "is not a time. Write it as 14:05 or 2:05 PM.")
-    return clock, offset
+    split = _split(column)
+    column.refuse_past_spare(np.isnan(split.clock), "is not a time. Write it as 14:05 or 2:05 PM.")
+    return split.clock, split.offset
 
 
-def _split(column: Column) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
-    """The different date parts and each cell's; and each cell's clock and offset.
+class _Split(NamedTuple):
+    dates: list[str]
+    """The different ones, without their times."""
+    codes: np.ndarray
+    """Each cell's position among them."""
+    clock: np.ndarray
+    offset: np.ndarray
+
+
+def _split(column: Column) -> _Split:
+    """Part each cell's date from its time.
 
     A million timestamps differ, but what is before and after their first colon repeats, and each
     piece is read only once.
     """
     before, timed, after = column.cells.cut_at(":")
-    (fronts, front), (backs, back) = before.distinct(), after.distinct()
+    fronts, front = before.distinct()
+    del before  # Ten million cells take room.
     heads, hours = [], np.full(len(fronts), np.nan)
-    has_hour = np.bincount(front[timed], minlength=len(fronts)) > 0
+    has_hour = np.zeros(len(fronts), bool)
+    has_hour[front[timed]] = True
     for k, text in enumerate(map(plain, fronts)):
-        if has_hour[k] and (match := re.fullmatch(r"(?:(.*?)(?:(?<=\d)t|[ ,_]+))?(\d\d?)", text)):
+        if has_hour[k] and (match := _HOUR.fullmatch(text)):
             text, hours[k] = match[1] or "", int(match[2])
         heads.append(text)
+    distinct = {text: k for k, text in enumerate(dict.fromkeys(heads))}
+    head = np.array([distinct[text] for text in heads], np.int32)[front]
+    if not timed.any():
+        untimed = np.broadcast_to(np.nan, len(column))
+        return _Split(list(distinct), head, untimed, untimed)
 
-    tails = {text: _tail(plain(text)) for text in {text[2:] for text in backs}}
-    seconds, half, ahead = np.reshape([tails[text[2:]] for text in backs], (-1, 3)).T
-    seconds += [60 * int(t[:2]) if t[:2].isdecimal() and int(t[:2]) < 60 else np.nan for t in backs]
-    hour, twelve = hours[front[timed]], half[back]
-    hour = np.where(np.isnan(twelve), hour, hour % 12 + twelve)
-    hour[hour > 24] = np.nan
     clock, offset = np.full(len(column), np.nan), np.full(len(column), np.nan, np.float32)
-    clock[timed], offset[timed] = 3600 * hour + seconds[back], ahead[back]
+    clock[timed], offset[timed] = _clocks(hours[front[timed]], after)
     column.refuse_past_spare(
         timed & np.isnan(clock), "has a time that cannot be read. Write it as 14:05."
     )
-    return heads, front, clock, offset
+    return _Split(list(distinct), head, clock, offset)
+
+
+def _clocks(hour: np.ndarray, after_hour: Cells) -> tuple[np.ndarray, np.ndarray]:
+    """Seconds since midnight, and offsets. `hour` is overwritten."""
+    texts, codes = after_hour.distinct()
+    tails = {text: _tail(plain(text)) for text in {text[2:] for text in texts}}
+    seconds, half, ahead = np.array([tails[text[2:]] for text in texts]).T
+    seconds += [60 * int(t[:2]) if t[:2].isdecimal() and int(t[:2]) < 60 else np.nan for t in texts]
+    (am_or_pm,) = np.isfinite(half)[codes].nonzero()
+    hour[am_or_pm] = hour[am_or_pm] % 12 + half[codes[am_or_pm]]
+    hour[hour > 24] = np.nan
+    hour *= 3600
+    hour += seconds[codes]
+    return hour, ahead.astype(np.float32)[codes]
 
 
 def _tail(text: str) -> tuple[float, float, float]:
@@ -127,8 +154,7 @@ def _tail(text: str) -> tuple[float, float, float]:
 
 
 def _spans(column: Column, texts: list[str], codes: np.ndarray, order: str | None) -> list[Span]:
-    known = {text: _readings(text) for text in set(texts)}
-    readings = [known[text] for text in texts]
+    readings = [_readings(text) for text in texts]
 
     def cell(k: int) -> int:
         return int((codes == k).argmax())

@@ -19,9 +19,10 @@ SAMPLE = 2_000  # lines
 def likeliest(lines: Iterable[bytes]) -> str | None:
     """None, if they are no text. Only cells that are not plain ASCII are shown to the detector, as
     digits and English words would outvote a few accents."""
+    if not (telling := list(islice(filterfalse(is_plain, lines), SAMPLE))):
+        return "utf-8"
     import chardet
 
-    telling = islice(filterfalse(is_plain, lines), SAMPLE)
     cells = dict.fromkeys(re.split(rb"[,;\t\n]", b"\n".join(telling)))
     sample = b" ".join(cell for cell in cells if not is_plain(cell))
     return chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)["encoding"]

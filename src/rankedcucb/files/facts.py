@@ -8,6 +8,7 @@ from datetime import tzinfo
 
 import numpy as np
 
+from ..rows import kept
 from .dates import DAY
 from .zones import offsets, to_utc
 
@@ -58,9 +59,9 @@ def all_finds(log: np.ndarray) -> np.ndarray:
 
 def park_days(facts: np.ndarray, zone: tzinfo) -> tuple[np.ndarray, np.ndarray]:
     """The first and the last day, in the park, on which each fix or event may have been."""
-    local = facts["time"].copy()
-    (foreign,) = np.isfinite(facts["ahead"]).nonzero()
-    utc = to_utc(local[foreign], facts["ahead"][foreign], zone)
+    local, ahead = facts["time"].copy(), facts["ahead"].copy()
+    foreign = np.isfinite(ahead)
+    utc = to_utc(kept(local, foreign), kept(ahead, foreign), zone)
     local[foreign] = utc + offsets(utc, zone)
     first = np.floor(local / DAY).astype(np.int32)
     return first, first + np.maximum(facts["days"] - 1, 0)

@@ -33,7 +33,9 @@ def match_ids(texts: Sequence[str], ids: Sequence[str]) -> np.ndarray:
     leaves one candidate.
     """
     exact = {name: k for k, name in enumerate(ids)}
-    found = np.array([exact.get(clean_id(text), -1) for text in texts], np.int32)
+    found = np.array([exact.get(text, -1) for text in texts], np.int32)
+    for k in np.flatnonzero(found < 0).tolist():
+        found[k] = exact.get(clean_id(texts[k]), -1)
     if (found < 0).any():
         keys = [_loose(name) for name in ids]
         times = Counter(keys)

@@ -49,8 +49,9 @@ def read_numbers(
         column.refuse(np.isnan(values), f"is not a number. {fix}")
     if not signed:
         column.refuse(values < 0, f"is negative. {fix}")
-    column.refuse_past_spare(np.abs(values) > 1e15, f"is too large to be real. {fix}")
-    return values + 0.0  # No negative zero.
+    column.refuse_past_spare((values > 1e15) | (values < -1e15), f"is too large to be real. {fix}")
+    values += 0.0  # No negative zero.
+    return values
 
 
 def read_number(text: str, option: str) -> float:

@@ -1,6 +1,7 @@
 """The one table reader: it finds the header, and loads columns as text."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -114,14 +115,15 @@ class Table(Header):
         """Read these columns, in one pass. Empty and total rows are passed over."""
         where = {name: self._header.index(name) for name in names if name is not None}
         parts: dict[str, list[Cells]] = {name: [] for name in where}
-        numbers, ends = [], []
+        numbers, ends, sums = [], [], [0] * len(self._header)
         for block in filter(len, map(Block.filled, self._blocks())):
             if checksum:
-                self.checksum = Cells.side_by_side(block.columns).checksum(self.checksum)
+                sums = list(map(Cells.checksum, block.columns, sums))
             numbers.append(block.rows)
             ends += [block.row(0), block.row(-1)]
             for name, at in where.items():
                 parts[name].append(block.columns[at])
+        self.checksum = zlib.crc32(str(sums).encode())
         rows = np.concatenate([np.empty(0, np.int32), *numbers])
         kept = self._of_data(ends[0], ends[-1], rows) if numbers else slice(0)
         if not len(rows[kept]):
@@ -216,8 +218,7 @@ class Table(Header):
 
     @cached_property
     def _ends_blank(self) -> bool:
-        """Is the last column mostly empty, so that a comma in a number could push a cell into
-        it?"""
+        """Is the last column mostly empty? A comma in a number could then push a cell into it."""
         last = [row[-1].strip() for row in self.first_rows(100)]
         return self.sheet.separator == "," and 2 * last.count("") > len(last)
 

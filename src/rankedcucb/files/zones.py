@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -39,9 +40,8 @@ def offsets(utc: np.ndarray, zone: tzinfo) -> np.ndarray:
     """Seconds that `zone` is ahead of UTC at each moment (seconds since 1970)."""
     if not len(utc):
         return np.zeros(0)
-    day = np.floor(utc / DAY).astype(np.int64)
-    start = int(day.min())
-    day -= start
+    start = int(utc.min() // DAY)
+    day = (utc / DAY - start).astype(np.int64)
     at_start, at_end = np.zeros((2, day.max() + 1))
     for k in np.flatnonzero(np.bincount(day)).tolist():
         at_start[k], at_end[k] = (_offset((start + k + end) * DAY, zone) for end in (0, 1))
@@ -64,11 +64,14 @@ def to_utc(time: np.ndarray, ahead: np.ndarray | float, zone: tzinfo) -> np.ndar
     for stated in np.unique(ahead[~own & (ahead != 0)]):
         year = time[ahead == stated][0] + DAY * np.arange(0, 365, 30)
         own |= (ahead == stated) & (stated in offsets(year, zone))
+    if not own.any():
+        return time - ahead
     utc, local = time - ahead, time[own]
     utc[own] = local - offsets(local - offsets(local, zone), zone)
     return utc
 
 
+@lru_cache(maxsize=8_192)
 def _offset(utc: float, zone: tzinfo) -> float:
     moment = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=utc)).astimezone(zone)
     return (moment.utcoffset() or timedelta()).total_seconds()
@@ -76,9 +79,10 @@ def _offset(utc: float, zone: tzinfo) -> float:
 
 def local_days(moments: Moments, zone: tzinfo | None) -> tuple[np.ndarray, np.ndarray]:
     """First and last days in the park. Without a zone, dates stand as they are written."""
+    (told,) = np.isfinite(moments.offset).nonzero()
+    if zone is None or not len(told):
+        return moments.first, moments.last
     first, last = moments.first.copy(), moments.last.copy()
-    if zone is not None:
-        (told,) = np.isfinite(moments.offset).nonzero()
-        utc = first[told] * float(DAY) + moments.clock[told] - moments.offset[told]
-        first[told] = last[told] = (utc + offsets(utc, zone)) // DAY
+    utc = first[told] * float(DAY) + moments.clock[told] - moments.offset[told]
+    first[told] = last[told] = (utc + offsets(utc, zone)) // DAY
     return first, last

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiled import compiled
-from .points import DAY, bounds, by_time, cut, joined, lengths
+from ..rows import kept
+from .points import DAY, bounds, by_time, cut, is_sorted, joined, lengths, sorted_by_time
 
 WILD_CLOCK = 365 * DAY  # from the rest of its track
 COLD_START = 5  # fixes that a unit may take before it knows the date
@@ -24,20 +25,21 @@ class Ordered:
 
 
 def in_order(points: np.ndarray) -> Ordered:
-    """`points` are grouped by track, and within each are in the order of the file."""
-    points = points.take(_forwards(points))
-    order = by_time(points)
-    timed = points.take(order)
+    """`points` are grouped by track, and within each are in the order of the file. They may be
+    changed."""
+    if not is_sorted(points):
+        points = points.take(_forwards(points))
+    timed = sorted_by_time(points)
     repeats = _repeats(timed)
     strays = ~repeats
-    strays[~repeats] = _strays(timed.compress(~repeats))
-    kept = np.ones(len(points), bool)
-    kept[order[repeats | strays]] = False
+    strays[~repeats] = _strays(kept(timed, ~repeats))
+    sound = np.ones(len(points), bool)
+    sound[by_time(points)[repeats | strays]] = False
 
-    points = points.compress(kept)
-    _part_blocks(points, timed.compress(~(repeats | strays)))
-    points = points.take(by_time(points))
-    return Ordered(_with_ties_in_order(points), int(repeats.sum()), int(strays.sum()))
+    points = kept(points, sound)
+    _part_blocks(points, kept(timed, ~(repeats | strays)))
+    points = _with_ties_in_order(sorted_by_time(points))
+    return Ordered(points, int(repeats.sum()), int(strays.sum()))
 
 
 def spread_ties(points: np.ndarray, steady: bool = False) -> None:
@@ -85,8 +87,9 @@ def _repeats(points: np.ndarray) -> np.ndarray:
 def _strays(points: np.ndarray) -> np.ndarray:
     """Fixes a day from any other of their track, and a few together that are a year away."""
     t, edges = points["t"], bounds(points)
-    outing = np.r_[0, (~joined(points) | (np.diff(t) > DAY)).cumsum()]
-    size = np.bincount(outing)[outing]
+    starts = np.r_[0, np.flatnonzero(~joined(points) | (np.diff(t) > DAY)) + 1]
+    sizes = np.diff(starts, append=len(points))
+    size = sizes.repeat(sizes)
     middle = t[(edges[:-1] + edges[1:]) // 2].repeat(np.diff(edges))
     return (size == 1) | ((size <= COLD_START) & (np.abs(t - middle) > WILD_CLOCK))
 

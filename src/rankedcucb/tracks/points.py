@@ -53,7 +53,7 @@ def joined(points: np.ndarray) -> np.ndarray:
 
 def lengths(points: np.ndarray) -> np.ndarray:
     """For each point but the last: the metres to the next, or 0 if that is on another track."""
-    return np.hypot(np.diff(points["x"]), np.diff(points["y"])) * joined(points)
+    return np.sqrt(np.diff(points["x"]) ** 2 + np.diff(points["y"]) ** 2) * joined(points)
 
 
 def bounds(points: np.ndarray) -> np.ndarray:
@@ -61,19 +61,29 @@ def bounds(points: np.ndarray) -> np.ndarray:
     return np.r_[0, np.flatnonzero(~joined(points)) + 1, len(points)] if len(points) else np.r_[0]
 
 
-def cut(points: np.ndarray, breaks: np.ndarray) -> None:
+def cut(points: np.ndarray, breaks: np.ndarray | bool) -> None:
     """Start a new track after each point of `breaks`, and number all tracks from 0."""
     if len(points):
-        points["track"] = np.r_[0, (breaks | ~joined(points)).cumsum()]
+        edges = np.r_[0, np.flatnonzero(breaks | ~joined(points)) + 1, len(points)]
+        points["track"] = np.arange(len(edges) - 1, dtype=np.int32).repeat(np.diff(edges))
 
 
 def renumber(points: np.ndarray) -> None:
-    cut(points, ~joined(points))
+    cut(points, False)
 
 
 def by_time(points: np.ndarray) -> np.ndarray:
     """The order that sorts them. Points with one time keep their order."""
+    return (
+        np.arange(len(points)) if is_sorted(points) else np.lexsort((points["t"], points["track"]))
+    )
+
+
+def sorted_by_time(points: np.ndarray) -> np.ndarray:
+    """The same array, if it is sorted already."""
+    return points if is_sorted(points) else points.take(by_time(points))
+
+
+def is_sorted(points: np.ndarray) -> bool:
     along, waited = np.diff(points["track"]), np.diff(points["t"])
-    if ((along < 0) | ((along == 0) & (waited < 0))).any():
-        return np.lexsort((points["t"], points["track"]))
-    return np.arange(len(points))
+    return not ((along < 0) | ((along == 0) & (waited < 0))).any()

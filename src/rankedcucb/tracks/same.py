@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..compiled import compiled
-from .points import GPS_ERROR, WALK, bounds, by_time, cut
+from ..rows import end_to_end
+from .points import GPS_ERROR, WALK, bounds, cut, sorted_by_time
 
 CLOCK_ERROR = 59.5  # seconds. A file may leave the seconds out.
 SPACING = 50.0  # metres between the fixes that are compared, so that a shared camp proves little
@@ -31,6 +32,8 @@ def merged(points: np.ndarray, corrects: np.ndarray, flaws: np.ndarray) -> np.nd
         starts, day = edges[:-1], points["day"][edges[:-1]]
         order = _precedence(points, edges, corrects, flaws)
         leader, fate = _pairs(points, edges, order, _boxes(points, starts))
+        if (leader < 0).all():
+            break
 
         busy = np.isin(points["day"], day[leader >= 0])
         finished.append(points.compress(~busy))
@@ -39,8 +42,8 @@ def merged(points: np.ndarray, corrects: np.ndarray, flaws: np.ndarray) -> np.nd
         points["track"] = np.where(fate == JOINS, leader[track], stretch)
         points["track"][leader[track] < 0] = track[leader[track] < 0]
         points = points.compress(busy & (fate != DROPPED))
-        points = points.take(by_time(points))
-    points = np.concatenate([*finished, points], dtype=points.dtype)
+        points = sorted_by_time(points)
+    points = end_to_end([*finished, points])
     cut(points, np.diff(points["day"]) != 0)
     return points
 

@@ -27,6 +27,9 @@ def _spikes(points: np.ndarray, edges: np.ndarray) -> np.ndarray:
         track, wrong = points[edges[k] : edges[k + 1]], found[edges[k] : edges[k + 1]]
         good, last = 0, len(track) - 1
         while good < last:
+            if _could_be_walked(track[good], track[good + 1]):
+                good += 1
+                continue
             back = _return(track, good)
             wrong[good + 1 : back] = True
             good = back
@@ -77,7 +80,7 @@ def _sudden(track: np.ndarray, step: int, start: int, end: int) -> bool:
     speed, length = _speed(track, step), _metres(track[step], track[step + 1])
     if speed > track[step].max_speed:
         return True
-    if speed <= BRISK and length <= track[step].max_gap:
+    if _could_be_walked(track[step], track[step + 1]):
         return False
     prompt = track[step + 1].t - track[step].t <= PROMPT
     usual_length, usual_speed = _usual(track, start, end, 0.5 if prompt else 0.8)
@@ -98,6 +101,11 @@ def _usual(track: np.ndarray, start: int, end: int, quantile: float) -> tuple[fl
         return np.inf, np.inf
     at = int(quantile * (count - 1) + 0.5)
     return np.sort(lengths[:count])[at], np.sort(speeds[:count])[at]
+
+
+@compiled
+def _could_be_walked(a: Any, b: Any) -> bool:
+    return _metres(a, b) <= min(a.max_gap, min(BRISK, a.max_speed) * max(b.t - a.t, 1.0))
 
 
 @compiled

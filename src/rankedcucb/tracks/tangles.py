@@ -17,10 +17,12 @@ LEAST_TRAIL = 8  # spikes
 
 def tangled(points: np.ndarray) -> np.ndarray:
     """The position of a point in each track that is tangled. Tracks are numbered from 0."""
-    track, length = points["track"][:-1], lengths(points)
-    hops = _crowded_hops(points, bounds(points))[:-1]
-    zigzag = np.bincount(track, length * hops) > SHARE * np.bincount(track, length)
-    (rows,) = (hops & zigzag[track]).nonzero()
+    (rows,) = _crowded_hops(points, bounds(points)).nonzero()
+    if len(rows):
+        track, length = points["track"][:-1], lengths(points)
+        whole = np.bincount(track, length)
+        zigzag = np.bincount(track[rows], length[rows], len(whole)) > SHARE * whole
+        rows = rows[zigzag[track[rows]]]
     rows = np.r_[rows, _trails_of_spikes(points)]
     return rows[np.unique(points["track"][rows], return_index=True)[1]]
 

@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...files.dates import GPS_ERA, Span
 from ..periods import Calendar
 from ..storage.state import State
-from ..totals.dated import span_text
+from ..totals.dated import distinct_days, span_text
 
 FUTURE = 3_653  # days ahead, past which a date is refused even if it is trusted
 FAR = 1_000  # days from any other record
@@ -32,7 +32,7 @@ def check_dates(
         return
     fix = "If it is right, say --trust-dates."
     refuse(first > state.today + 1, f"is in the future. Check the date. {fix}", "trust_dates")
-    known = np.r_[_days(state.records["first"]), period or ()].astype(int)
+    known = np.r_[distinct_days(state.records["first"]), period or ()].astype(int)
     if from_gps:
         old = first < state.today - GPS_ERA
         old[old] = ~_near(first[old], known)
@@ -66,9 +66,11 @@ def refusal_of(what: str, first: np.ndarray, last: np.ndarray) -> Refuse:
 
 def _outliers(first: np.ndarray, known: np.ndarray, far: int) -> np.ndarray:
     """Dates in a short stretch that is far from those known; or, with none known, from the most."""
-    days = np.union1d(_days(first), known)
+    days = np.union1d(distinct_days(first), known)
     starts = days[np.diff(days, prepend=days[0] - far - 1) > far]
     ends = days[np.diff(days, append=days[-1] + far + 1) > far]
+    if len(starts) == 1:
+        return np.zeros(len(first), bool)
     stretch = np.searchsorted(starts, first, "right") - 1
     sound = ends - starts >= HISTORY
     sound[np.searchsorted(starts, known, "right") - 1] = True
@@ -80,9 +82,3 @@ def _outliers(first: np.ndarray, known: np.ndarray, far: int) -> np.ndarray:
 def _near(first: np.ndarray, known: np.ndarray) -> np.ndarray:
     known = np.sort(known)
     return np.searchsorted(known, first + FAR) > np.searchsorted(known, first - FAR)
-
-
-def _days(first: np.ndarray) -> np.ndarray:
-    """As `np.unique`, but without a sort."""
-    start = first.min(initial=0)
-    return np.flatnonzero(np.bincount(first - start)) + start

@@ -1,5 +1,6 @@
 """Taking in tracks and events."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from hashlib import sha256
@@ -12,7 +13,7 @@ import numpy as np
 from ...errors import InputError, amount
 from ...files.dates import read_span
 from ...files.dialect import Dialect
-from ...files.facts import ANY_KIND, DATED, all_finds, park_days
+from ...files.facts import ANY_KIND, DATED, FIX, all_finds, park_days
 from ...files.gis.events import read_events
 from ...files.gis.field_reader import FieldReader
 from ...files.gis.positions import Positions
@@ -21,7 +22,6 @@ from ...files.table import NoRows
 from ...files.units import PER_HOUR, PER_KM, unit_named
 from ...files.zones import read_zone, to_utc, zone_name
 from ..storage.imports import Import, next_number, standing_imports
-from ..storage.packing import pack
 from ..storage.state import State
 from ..storage.store import Store
 from ..totals import derive
@@ -126,7 +126,10 @@ def _read(
 ) -> Arrival:
     ground = state.ground()
     reader = _reader(ground, options, dialect)
-    tracks = NewTracks(files.tracks, reader, options)
+    with ThreadPoolExecutor(1) as pool:
+        # Numba's first call takes as long as reading a million fixes, so it is made meanwhile.
+        pool.submit(ground.locate, np.empty(0, FIX))
+        tracks = NewTracks(files.tracks, reader, options)
     read = partial(read_events, reader=reader, match=options.match, finds=options.finds)
     try:
         event_files = reader.each(files.events, read, needed=not options.no_finds)
@@ -232,9 +235,8 @@ def _as_import(
 ) -> Import:
     fixes, events = arrival.tracks.fixes, arrival.events.kept
     days = arrival.days.values()
-    digest = sha256(f"{options.limits}".encode())
+    digest = sha256(f"{options.limits} {events.tolist()}".encode())
     digest.update(fixes.data)
-    digest.update(pack(events))
     return Import(
         number,
         [path.name for path in files.paths],

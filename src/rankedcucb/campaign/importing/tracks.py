@@ -15,6 +15,7 @@ from ...files.facts import FIX
 from ...files.gis.field_reader import FieldReader
 from ...files.gis.fixes import FixReader
 from ...files.units import PER_HOUR, unit_named
+from ...rows import end_to_end, kept
 from ...tracks.corrections import any_moved
 from ...tracks.order import in_order, spread_ties
 from ...tracks.points import KMH, bounds, cut
@@ -23,8 +24,9 @@ from ..storage.imports import Import
 from ..storage.state import State
 from ..totals import derive
 from ..totals.ground import Ground
+from ..totals.steps import DRIVING, Account
 from ..totals.totals import TRAVEL, Totals
-from ..totals.travel import BLOCK, DRIVING, THREADS, Account, Travel, as_points
+from ..totals.travel import BLOCK, THREADS, Travel, as_points
 from .options import RecordOptions
 
 MUCH = 0.4  # of the distance. A unit that is switched off on the road may lose a quarter.
@@ -36,7 +38,7 @@ class NewTracks:
         self._options, self._dropped, self._given = options, reader.dropped, bool(paths)
         self._reader = FixReader(reader, options.track.split(",") if options.track else [])
         parts = reader.each(paths, self._reader.read, needed=True)
-        self.fixes = np.concatenate([np.empty(0, FIX), *parts])
+        self.fixes = end_to_end([np.empty(0, FIX), *parts])
         counts = [int((part["days"] > 0).sum()) for part in parts]
         self.untimed_files = np.cumsum([0, *counts])[:-1].tolist() if any(counts) else []
         self.own = np.empty(0, TRAVEL)
@@ -46,21 +48,12 @@ class NewTracks:
 
     def put_in_order(self, ground: Ground) -> None:
         """Sort each track by time, and part those that share a name."""
-        fixes = self.fixes
-        if (np.diff(fixes["track"]) < 0).any():
-            fixes = fixes.take(np.argsort(fixes["track"], kind="stable"))
-        untimed = fixes["days"] > 0
-        parts, timed = [fixes[untimed]], fixes.compress(~untimed) if untimed.any() else fixes
-        edges = bounds(timed)
-        blocks = np.unique(np.r_[edges[np.diff(edges // BLOCK, prepend=-1) > 0], len(timed)])
-        with ThreadPoolExecutor(THREADS) as pool:
-            pieces = (timed[start:end] for start, end in pairwise(blocks))
-            for ordered, dropped in pool.map(partial(self._ordered, ground=ground), pieces):
-                parts.append(ordered)
-                self._dropped.update(dropped)
-        self.fixes = np.concatenate(parts)
-        ends = np.concatenate([np.arange(len(part))[::-1] == 0 for part in parts])
-        cut(self.fixes, ends[:-1])
+        parts = self._ordered_parts(ground)
+        self.fixes = self.fixes[:0].copy()  # Ten million of them take room.
+        self.fixes = end_to_end(parts)
+        ends = np.zeros(len(self.fixes) + 1, bool)
+        ends[np.cumsum([len(part) for part in parts])] = True
+        cut(self.fixes, ends[1:-1])
         if self._given and not len(self.fixes):
             raise InputError(f"The tracks have no usable step. {self._fixes_line(0)}", "tracks")
 
@@ -104,6 +97,22 @@ class NewTracks:
         self.mostly_new = gain > _km(self.own) / 2
         return after
 
+    def _ordered_parts(self, ground: Ground) -> list[np.ndarray]:
+        """Each has whole tracks, and numbers them in its own way."""
+        fixes = self.fixes
+        if (np.diff(fixes["track"]) < 0).any():
+            fixes = fixes.take(np.argsort(fixes["track"], kind="stable"))
+        untimed = fixes["days"] > 0
+        parts, timed = [fixes.compress(untimed)], kept(fixes, ~untimed)
+        edges = bounds(timed)
+        blocks = np.unique(np.r_[edges[np.diff(edges // BLOCK, prepend=-1) > 0], len(timed)])
+        with ThreadPoolExecutor(THREADS) as pool:
+            pieces = (timed[start:end] for start, end in pairwise(blocks))
+            for ordered, dropped in pool.map(partial(self._ordered, ground=ground), pieces):
+                parts.append(ordered)
+                self._dropped.update(dropped)
+        return parts
+
     def _ordered(self, fixes: np.ndarray, ground: Ground) -> tuple[np.ndarray, dict[str, int]]:
         points, limits = as_points(fixes, ground), self._options.limits
         points["source"] = np.arange(len(points))
@@ -129,12 +138,12 @@ class NewTracks:
         )
 
     def _refuse_losses(self, account: Account, details: str) -> None:
-        kept = _km(self.own) + account.outside
+        believed = _km(self.own) + account.outside
         if not _km(self.own):
             cause = "are all outside the park" if account.outside else "have no usable step"
             raise InputError(f"The tracks {cause}. {details}", "tracks")
         limit = max(account.km, key=account.km.__getitem__)
-        much = account.believable > MUCH * (kept + account.believable)
+        much = account.believable > MUCH * (believed + account.believable)
         if much and not self._options.chose_to_drop(limit):
             flag = f"--{limit.replace('_', '-')}"
             raise InputError(

@@ -12,15 +12,11 @@ from typing import Any
 import numpy as np
 
 THREADS = 2
-SAMPLE = 1_000  # values, which rule most scales out
-SCALES = (1, 1_000, 1_000_000)
+CHUNK = 32_768  # values at a time, which then stay in the cache
+SCALES = (1, 10, 1_000, 1_000_000)
 
 
-def pack(table: np.ndarray, squeeze: bool = True) -> bytes:
-    """Without `squeeze` it is several times as large, and quicker. It then holds no text."""
-    if not squeeze:
-        whole = np.ascontiguousarray(table).view(np.uint8).data
-        return b"".join([json.dumps({"dtype": table.dtype.descr}).encode(), b"\n", whole])
+def pack(table: np.ndarray) -> bytes:
     with ThreadPoolExecutor(THREADS) as pool:
         packed = list(pool.map(_squeezed, (table[name] for name in table.dtype.names or ())))
     columns, parts = zip(*packed, strict=True)
@@ -32,54 +28,75 @@ def unpack(data: bytes) -> np.ndarray:
     start = data.index(b"\n") + 1
     head = json.loads(data[:start])
     dtype = np.dtype([tuple(field) for field in head["dtype"]])
-    if "columns" not in head:
+    if "columns" not in head:  # The rows follow as they stand in memory.
         return np.frombuffer(data, dtype, offset=start)
     table = np.empty(head["rows"], dtype)
-    for name, column in zip(dtype.names or (), head["columns"], strict=True):
-        part = zlib.decompress(memoryview(data)[start : start + column["bytes"]])
-        table[name], start = _unpacked(column, part, dtype[name]), start + column["bytes"]
+    with ThreadPoolExecutor(THREADS) as pool:
+        jobs = []
+        for name, column in zip(dtype.names or (), head["columns"], strict=True):
+            part, start = memoryview(data)[start : start + column["bytes"]], start + column["bytes"]
+            jobs.append(pool.submit(_unpack_into, table[name], column, part))
+    for job in jobs:
+        job.result()
     return table
 
 
 def _squeezed(values: np.ndarray) -> tuple[dict[str, Any], bytes]:
     described, data = _packed(values)
-    data = zlib.compress(data, 1)
-    return described | {"bytes": len(data)}, data
+    # Planes of bytes have long runs and skewed counts, and little else that a search could find.
+    squeezer = zlib.compressobj(1, strategy=zlib.Z_RLE if "scale" in described else 0)
+    squeezed = squeezer.compress(data.data) + squeezer.flush()
+    return described | {"bytes": len(squeezed)}, squeezed
 
 
-def _packed(values: np.ndarray) -> tuple[dict[str, Any], bytes]:
+def _packed(values: np.ndarray) -> tuple[dict[str, Any], np.ndarray]:
     if values.dtype.kind == "O":
         texts = {text: k for k, text in enumerate(dict.fromkeys(values))}
-        return {"texts": list(texts)}, np.array([texts[text] for text in values], "<i4").tobytes()
-    values = np.ascontiguousarray(values)
-    if values.dtype.str not in ("<i4", "<f8") or not (np.abs(values) < 1e12).all():
-        return {}, values.tobytes()
-    scale = next((s for s in SCALES if _whole(values[:SAMPLE], s) and _whole(values, s)), None)
-    if scale is None:
-        return {}, values.tobytes()
-    steps = np.rint(values * float(scale)).astype("<i8")
-    steps[1:] -= steps[:-1]
-    # Small steps either way become small numbers, and their empty bytes are put together.
-    backwards = steps < 0
-    steps <<= 1
-    np.invert(steps, out=steps, where=backwards)
-    width = max(int(steps.max(initial=0)).bit_length() + 7, 8) // 8
-    planes = steps.view(np.uint8).reshape(-1, 8)[:, :width].T
-    return {"scale": scale, "width": width}, np.ascontiguousarray(planes).tobytes()
+        return {"texts": list(texts)}, np.array([texts[text] for text in values], "<i4")
+    if values.dtype.str in ("<i4", "<f8"):
+        for scale in SCALES:
+            if (planes := _planes(values, scale)) is not None:
+                return {"scale": scale, "width": len(planes)}, planes.ravel()
+    return {}, np.ascontiguousarray(values)
 
 
-def _whole(values: np.ndarray, scale: int) -> bool:
-    """Whether nothing is lost by keeping them as whole numbers of that many parts."""
-    return values.dtype.kind == "i" or bool((np.rint(values * scale) / scale == values).all())
+def _planes(values: np.ndarray, scale: int) -> np.ndarray | None:
+    """(bytes, values): the steps from each value to the next, in whole numbers of so many parts.
+
+    None, if that would lose anything. The rows that are not needed are never written to, and so
+    take no memory.
+    """
+    planes, width, previous = np.zeros((8, len(values)), np.uint8), 1, 0
+    for start in range(0, len(values), CHUNK):
+        chunk = values[start : start + CHUNK].astype(float)
+        whole = np.rint(chunk * scale)
+        if not (np.abs(chunk).max() < 1e12 and (whole / scale == chunk).all()):
+            return None
+        steps, previous = np.diff(whole.astype("<i8"), prepend=previous), int(whole[-1])
+        folded = (steps << 1) ^ (steps >> 63)  # Small steps either way become small numbers.
+        needed = (int(folded.max()).bit_length() + 7) // 8
+        planes[:needed, start : start + CHUNK] = folded.view(np.uint8).reshape(-1, 8).T[:needed]
+        width = max(width, needed)
+    return planes[:width]
 
 
-def _unpacked(column: dict[str, Any], data: bytes, dtype: np.dtype) -> np.ndarray:
+def _unpack_into(values: np.ndarray, column: dict[str, Any], squeezed: memoryview) -> None:
+    data = zlib.decompress(squeezed)
     if "texts" in column:
-        return np.array(column["texts"], object)[np.frombuffer(data, "<i4")]
-    if "scale" not in column:
-        return np.frombuffer(data, dtype)
-    width = column["width"]
-    planes = np.zeros((len(data) // width, 8), np.uint8)
-    planes[:, :width] = np.frombuffer(data, np.uint8).reshape(width, len(planes)).T
-    folded = planes.view("<i8").ravel()
-    return ((folded >> 1) ^ -(folded & 1)).cumsum() / column["scale"]
+        values[:] = np.array(column["texts"], object)[np.frombuffer(data, "<i4")]
+    elif "scale" not in column:
+        values[:] = np.frombuffer(data, values.dtype)
+    else:
+        planes = np.frombuffer(data, np.uint8).reshape(column["width"], len(values))
+        _from_planes(values, planes, column["scale"])
+
+
+def _from_planes(values: np.ndarray, planes: np.ndarray, scale: int) -> None:
+    previous = 0
+    for start in range(0, len(values), CHUNK):
+        part = slice(start, start + CHUNK)
+        folded = planes[0, part].astype(np.int64)
+        for k in range(1, len(planes)):
+            folded |= planes[k, part].astype(np.int64) << 8 * k
+        whole = previous + ((folded >> 1) ^ -(folded & 1)).cumsum()
+        values[part], previous = whole / scale, whole[-1]

@@ -77,7 +77,7 @@ class State:
 
     @property
     def retired(self) -> np.ndarray:
-        return np.setdiff1d(np.arange(len(self.all_ids)), self.numbers)
+        return np.delete(np.arange(len(self.all_ids)), self.numbers)
 
     @cached_property
     def records(self) -> np.ndarray:

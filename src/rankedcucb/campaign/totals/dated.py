@@ -3,26 +3,38 @@
 import numpy as np
 
 from ...files.dates import date_of
+from ...rows import kept
 
 
 def keys(rows: np.ndarray) -> np.ndarray:
     """A number for each location and span, which sorts by the location and then the first day."""
-    return (_stamps(rows, "first") << 10) + (rows["last"] - rows["first"])
+    numbers = _stamps(rows, "first")
+    numbers <<= 10
+    numbers += rows["last"] - rows["first"]
+    return numbers
 
 
 def summed(rows: np.ndarray) -> np.ndarray:
     """One row for each location and span, in that order. A sum of NaNs alone is NaN."""
-    order = np.argsort(spans := keys(rows), kind="stable")
-    is_new = np.diff(spans[order], prepend=-1) > 0
-    totals, group = rows.take(order[is_new]), np.empty(len(rows), np.intp)
+    order, is_new = _grouped(rows)
+    totals, group = rows.take(kept(order, is_new)), np.empty(len(rows), np.intp)
     if repeats := len(totals) < len(rows):
         group[order] = is_new.cumsum() - 1
     for name in (name for name in rows.dtype.names or () if rows.dtype[name].kind == "f"):
         if repeats:
             given = np.bincount(group, np.isfinite(rows[name])) > 0
             totals[name] = np.where(given, np.bincount(group, np.nan_to_num(rows[name])), np.nan)
-        totals[name] = totals[name].round(9)
+        totals[name].round(9, out=totals[name])
     return totals
+
+
+def _grouped(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order that sorts them; and, in that order, which differ from the row before."""
+    spans = keys(rows)
+    order = np.argsort(spans, kind="stable")
+    spans, is_new = spans[order], np.ones(len(rows), bool)
+    is_new[1:] = spans[1:] != spans[:-1]
+    return order, is_new
 
 
 def overlapping(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -39,8 +51,16 @@ def overlapping(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def first_overlap(totals: np.ndarray) -> int | None:
     """The first of these `summed` rows that runs into the next."""
-    (found,) = (_stamps(totals[1:], "first") <= _stamps(totals[:-1], "last")).nonzero()
+    before, after = totals[:-1], totals[1:]
+    same_place = after["location"] == before["location"]
+    (found,) = (same_place & (after["first"] <= before["last"])).nonzero()
     return int(found[0]) if len(found) else None
+
+
+def distinct_days(days: np.ndarray) -> np.ndarray:
+    """As `np.unique`, but without a sort."""
+    start = days.min(initial=0)
+    return np.flatnonzero(np.bincount(days - start)) + start
 
 
 def span_text(first: int, last: int) -> str:
@@ -49,4 +69,7 @@ def span_text(first: int, last: int) -> str:
 
 def _stamps(rows: np.ndarray, day: str) -> np.ndarray:
     """Days since 1970 need 18 bits, with a sign."""
-    return (rows["location"].astype(np.int64) << 18) + rows[day] + (1 << 17)
+    stamps = np.left_shift(rows["location"], 18, dtype=np.int64)
+    stamps += rows[day]
+    stamps += 1 << 17
+    return stamps

@@ -12,7 +12,7 @@ from ..periods import Calendar
 from ..settings import Settings
 from ..storage.packing import pack, unpack
 from ..storage.store import Store
-from .dated import overlapping
+from .dated import distinct_days, overlapping
 
 TRAVEL = np.dtype(
     [*DATED, *((name, "<f8") for name in ("walked", "driven", "hours_walked", "hours_driven"))]
@@ -39,8 +39,7 @@ class Totals:
     def save(self, store: Store, before: "Totals | None" = None) -> None:
         for name in (part.name for part in fields(self)):
             if before is None or getattr(self, name) is not getattr(before, name):
-                # Millions of log rows must load at once, and their imports hold them small.
-                store.put(f"totals/{name}", pack(getattr(self, name), squeeze=name != "log"))
+                store.put(f"totals/{name}", pack(getattr(self, name)))
 
     @property
     def counted_travel(self) -> np.ndarray:
@@ -115,10 +114,11 @@ def effort_of(travel: np.ndarray, settings: Settings) -> np.ndarray:
 
 
 def headline(records: np.ndarray, calendar: Calendar) -> dict[str, Any]:
-    periods, when = _numbered(calendar.period(records["first"]))
+    periods = np.unique(calendar.period(distinct_days(records["first"])))
     effort, finds = (np.fmax(records[name], 0) for name in ("effort", "finds"))
     unsought = (finds > 0) & (effort == 0)
     if unsought.any():
+        when = np.searchsorted(periods, calendar.period(records["first"]))
         cell = records["location"].astype(np.int64) * len(periods) + when
         unsought[unsought] = ~np.isin(cell[unsought], cell[effort > 0])
     return {
@@ -131,10 +131,3 @@ def headline(records: np.ndarray, calendar: Calendar) -> dict[str, Any]:
         "finds_without_effort": round(float(finds[unsought].sum())),
         "locations_visited": int(np.count_nonzero(np.bincount(records["location"], effort))),
     }
-
-
-def _numbered(periods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `np.unique` with the inverse, but without a sort."""
-    start = periods.min(initial=0)
-    present = np.bincount(periods - start) > 0
-    return np.flatnonzero(present) + start, (present.cumsum() - 1)[periods - start]

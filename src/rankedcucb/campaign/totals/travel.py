@@ -1,22 +1,20 @@
 """From the tracks that imports hold to kilometres and hours, for each location and day."""
 
-from collections import Counter, defaultdict
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from ...files.dates import DAY
 from ...files.facts import park_days, rounding
-from ...files.gis.crs import kilometres
 from ...files.zones import to_utc
+from ...rows import end_to_end, kept
 from ...tracks import days, rests
 from ...tracks.corrections import without_corrected
 from ...tracks.order import spread_ties
-from ...tracks.points import KMH, METRES_A_DEGREE, POINT, bounds, by_time, cut, joined, renumber
+from ...tracks.points import KMH, METRES_A_DEGREE, POINT, bounds, cut, renumber, sorted_by_time
 from ...tracks.same import merged
 from ...tracks.spikes import spikes
 from ...tracks.untimed import Line, repeated_steps
@@ -24,46 +22,12 @@ from ..storage.imports import Import
 from . import format1
 from .dated import summed
 from .ground import Ground
-from .totals import TRAVEL
+from .steps import Account, Steps
 
-DRIVING = 10.0  # km/h, above which a step was not walked
-SLOWEST = 0.5  # km/h. The rest of a slower step's time was a halt.
 MARGIN = 2  # days. A step may take one, and a file's clock may be most of another from the park's.
 BLOCK = 100_000  # fixes worked on at a time, which then stay in the cache
-THREADS = 4
+THREADS = min(os.cpu_count() or 1, 4)
 LEAST_DAYS = 16  # in a block, or its margins would be most of the work
-
-
-@dataclass
-class Account:
-    """What became of the fixes and kilometres that are not in the totals."""
-
-    spikes: int = 0
-    outside: float = 0.0
-    km: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    steps: Counter[str] = field(default_factory=Counter)
-    """Both are by the option whose limit dropped them."""
-    believable: float = 0.0
-    """As much of the dropped kilometres as there was time to travel."""
-
-    def add(self, other: "Account") -> None:
-        self.spikes += other.spikes
-        self.outside += other.outside
-        self.believable += other.believable
-        self.steps.update(other.steps)
-        for limit, km in other.km.items():
-            self.km[limit] += km
-
-
-class Steps(NamedTuple):
-    a: np.ndarray
-    b: np.ndarray
-    took: np.ndarray
-    """Seconds; NaN if that is not known."""
-    shares: np.ndarray
-    """(steps, 2): from where to where along the step it counts."""
-    span: np.ndarray
-    """(steps, 2): the first and the last day that it counts for."""
 
 
 class Travel:
@@ -108,47 +72,41 @@ class Travel:
         return starts.tolist(), [*(starts[1:] - 1).tolist(), last]
 
     def _timed(self, first: int, last: int) -> tuple[np.ndarray, Account]:
-        parts = []
-        for source, (fixes, day) in enumerate(zip(self._fixes, self._days, strict=True)):
-            near = fixes.compress((day >= first - MARGIN) & (day <= last + MARGIN))
-            parts.append(self._points(source, near.compress(near["days"] == 0)))
-        points = np.concatenate(parts, dtype=POINT)
-        cut(points, np.diff(points["source"]) != 0)
-        points = points.take(by_time(points))
-
         earliest = first - MARGIN - 2
         calendar = np.arange(earliest, last + MARGIN + 4) * float(DAY)
         midnights = to_utc(calendar, np.nan, self._ground.zone)
         start, end = midnights[first - earliest], midnights[last + 1 - earliest]
-        stated = points["t"].copy()
-        spread_ties(points)
-        wrong = spikes(points)
-        points["t"] = stated
+
+        points = self._timed_points(first - MARGIN, last + MARGIN)
+        wrong = _spikes_among_ties(points)
         account = Account(int((wrong & (points["t"] >= start) & (points["t"] < end)).sum()))
-        points = points.compress(~wrong)
+        points = self._patrols(kept(points, ~wrong), midnights)
+        day = points["day"] + earliest
+        points = kept(points, (day >= first) & (day <= last))
+        renumber(points)
+        steps = Steps.timed(rests.steadied(points), midnights, earliest)
+        return steps.measured(self._ground, account), account
+
+    def _timed_points(self, first: int, last: int) -> np.ndarray:
+        """Those of all imports, on these days by the clocks of their files."""
+        parts = []
+        for source, (fixes, day) in enumerate(zip(self._fixes, self._days, strict=True)):
+            near = kept(fixes, (day >= first) & (day <= last))
+            parts.append(self._points(source, kept(near, near["days"] == 0)))
+        points = end_to_end(parts)
+        cut(points, np.diff(points["source"]) != 0)
+        return sorted_by_time(points)
+
+    def _patrols(self, points: np.ndarray, midnights: np.ndarray) -> np.ndarray:
+        """One track for each patrol on each day, however many copies and pieces of it there are."""
         spread_ties(points, steady=True)
         days.cut_at_breaks(points)
-
         corrects = np.array([source.mode == "replace" for source in self._imports])
         points = without_corrected(days.by_day(_with_steps(points), midnights), corrects)
         points = merged(points, corrects, self._flaws)
         missing = days.missing_steps(points, midnights)
         missing["track"] += len(points)
-        points = np.concatenate([points, missing], dtype=POINT)
-        points = points.compress(
-            np.abs(2 * (points["day"] + earliest) - first - last) <= last - first
-        )
-        renumber(points)
-        points = rests.steadied(points)
-
-        (at,) = joined(points).nonzero()
-        a, b = points.take(at), points.take(at + 1)
-        took = np.maximum(b["t"] - a["t"], 1e-3)
-        # A step across midnight counts for this day only as far as it falls in it.
-        shares = [((midnights[a["day"] + k] - a["t"]) / took).clip(0, 1) for k in (0, 1)]
-        day = a["day"] + earliest
-        steps = Steps(a, b, took, np.column_stack(shares), np.c_[day, day])
-        return self._measured(steps, account), account
+        return end_to_end([points, missing])
 
     def _untimed(self, first: int, last: int) -> tuple[np.ndarray, Account]:
         account = Account()
@@ -167,23 +125,21 @@ class Travel:
             points = self._points(source, fixes)
             points["max_gap"][fixes["drawn"]] = points["max_speed"] = np.inf
             points["t"] = np.arange(len(points)) * float(DAY)  # So slow that only length can tell.
-            kept = ~spikes(points)
-            account.spikes += int((~kept).sum())
-            parts.append(points[kept])
-            spans.append(span[kept])
-            lines += self._lines(parts[-1], spans[-1], file[kept])
+            good = ~spikes(points)
+            account.spikes += int((~good).sum())
+            parts.append(points[good])
+            spans.append(span[good])
+            lines += self._lines(parts[-1], spans[-1], file[good])
 
-        points, span = np.concatenate(parts, dtype=POINT), np.concatenate(spans)
+        points, span = end_to_end(parts), np.concatenate(spans)
         repeated = np.concatenate([np.r_[steps, True] for steps in repeated_steps(lines, timed)])
         cut(points, repeated[:-1])
         points["t"], points["day"] = 0, np.arange(len(points))
         points = points[(span[:, 0] >= first) & (span[:, 0] <= last)]
         renumber(points)
         points = rests.without_jitter(points)
-        (at,) = joined(points).nonzero()
-        whole, unknown = np.tile([0.0, 1.0], (len(at), 1)), np.full(len(at), np.nan)
-        steps = Steps(points[at], points[at + 1], unknown, whole, span[points["day"][at]])
-        return self._measured(steps, account), account
+        steps = Steps.untimed(points, span[points["day"]])
+        return steps.measured(self._ground, account), account
 
     def _points(self, source: int, fixes: np.ndarray, as_held: bool = False) -> np.ndarray:
         """Steps that a format-1 campaign has counted are cut out, unless `as_held`."""
@@ -209,39 +165,6 @@ class Travel:
             for start, end in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True)
         ]
 
-    def _measured(self, steps: Steps, account: Account) -> np.ndarray:
-        a, b, took, shares, span = steps
-        plane = self._ground.plane
-        start, end = (np.column_stack(plane.degrees(p["x"], p["y"])) for p in (a, b))
-        km, part = kilometres(*start.T, *end.T), shares[:, 1] - shares[:, 0]
-        reach = a["max_speed"] * np.maximum(took, 1) / 1000
-        sound = (km > 0) & (part > 0)
-        for limit, past in (("max_gap", km > a["max_gap"] / 1000), ("max_speed", km > reach)):
-            dropped = sound & past
-            account.km[limit] += (km * part)[dropped].sum()
-            account.steps[limit] += int((dropped & (shares[:, 0] == 0)).sum())
-            account.believable += (np.fmin(km, reach) * part)[dropped].sum()
-            sound &= ~past
-
-        (at,) = sound.nonzero()
-        way = end[at] - start[at]
-        step, where, share = self._ground.overlay.cut(
-            *(start[at] + way * shares[at, :1]).T, *(start[at] + way * shares[at, 1:]).T
-        )
-        step, inside = at[step], where >= 0
-        length = (km * part)[step] * share
-        account.outside += length[~inside].sum()
-        step, length = step[inside], length[inside]
-
-        speed = (km * 3600 / took)[step]
-        hours, driven = np.nan_to_num(length / np.maximum(speed, SLOWEST)), speed > DRIVING
-        rows = np.empty(len(step), TRAVEL)
-        rows["location"] = self._ground.numbers[where[inside]]
-        rows["first"], rows["last"] = span[step].T
-        rows["walked"], rows["hours_walked"] = length * ~driven, hours * ~driven
-        rows["driven"], rows["hours_driven"] = length * driven, hours * driven
-        return summed(rows)
-
 
 def as_points(fixes: np.ndarray, ground: Ground) -> np.ndarray:
     points = np.zeros(len(fixes), POINT)
@@ -251,7 +174,16 @@ def as_points(fixes: np.ndarray, ground: Ground) -> np.ndarray:
     return points
 
 
+def _spikes_among_ties(points: np.ndarray) -> np.ndarray:
+    """Fixes that bear one time are spread over it for this, and then put back."""
+    stated = points["t"].copy()
+    spread_ties(points)
+    wrong = spikes(points)
+    points["t"] = stated
+    return wrong
+
+
 def _with_steps(points: np.ndarray) -> np.ndarray:
     """Without the tracks that are a single fix."""
     sizes = np.diff(bounds(points))
-    return points.compress((sizes > 1).repeat(sizes))
+    return kept(points, (sizes > 1).repeat(sizes))

@@ -7,6 +7,7 @@ from functools import cache, partial
 from itertools import chain, filterfalse
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
@@ -20,7 +21,7 @@ from ..sheets import Sheet
 
 MAX_ROWS = 10_000_000
 SEPARATORS = ",;\t|:"
-BLOCK = 1 << 23  # characters
+BLOCK = 1 << 22  # characters
 
 
 def sheets(path: Path, encoding: str | None) -> list[Sheet]:
@@ -28,7 +29,7 @@ def sheets(path: Path, encoding: str | None) -> list[Sheet]:
     telling: list[bytes] = []
     with path.open("rb") as file:
         while block := file.read(1 << 20) + file.readline():
-            rows += block.count(b"\n")
+            rows += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             if len(telling) < SAMPLE and not is_plain(block):
                 telling += filterfalse(is_plain, io.BytesIO(block))
     if rows > MAX_ROWS + 1:
@@ -71,7 +72,7 @@ def _columns(text: str, separator: str, width: int) -> list[Cells] | None:
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(copy.getvalue()),
-            arrow_csv.ReadOptions(column_names=names),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2 * BLOCK),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )

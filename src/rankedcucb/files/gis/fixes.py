@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from ...errors import InputError
+from ...rows import kept
 from ..column import Column, plain
 from ..dates import DAY
 from ..facts import DECIMALS, FIX, STAMP
@@ -17,7 +18,7 @@ from ..formats import LAYOUT, format_of, smart
 from ..header import bare_key
 from ..numbers import read_numbers
 from ..table import Table
-from .crs import kilometres
+from .degrees import kilometres
 from .field_reader import FieldReader
 from .layers import Layer, in_degrees, read_layer
 from .positions import wkt_shapes
@@ -54,28 +55,11 @@ class FixReader:
         return fixes
 
     def _rows(self, path: Path, table: Table) -> np.ndarray:
-        reader, from_gps = self._reader, format_of(path).reads == "points"
-        place, when = reader.positions.columns(table), reader.times.columns(table)
-        junk, who = table.matching(JUNK)[:1], self._track_columns(table, from_gps)
-        columns = table.load([*place, *when, *junk, *who])
-        rows = len(columns[place[0]])
-        for name in (*place, *when):
-            columns[name] = replace(columns[name], spare=max(int(SPOILT * rows), int(rows > 2)))
-
+        from_gps = format_of(path).reads == "points"
+        when, who = self._reader.times.columns(table), self._track_columns(table, from_gps)
         # A system that exports waypoints issues its patrols' ids, so they hold from file to file.
         daily = any(name in when for name in table.matching(LAYOUT.daily))
-        group, labels = _groups([columns[name] for name in who], rows, daily and bool(who), path)
-        is_junk = np.zeros(rows, bool)
-        for name in junk:
-            is_junk = read_numbers(columns[name], "Enter yes or no.", blank=True, yes_no=True) > 0
-        lon, lat = reader.positions.read([columns[name] for name in place])
-        columns = {name: columns[name] for name in when}  # Ten million rows of text take room.
-        stamps = reader.noted(reader.times.read(list(columns.values()), rows), path.name)
-        del columns
-
-        reader.dropped["junk"] += int(is_junk.sum())
-        reader.dropped["having no position"] += int((np.isnan(lon) & ~is_junk).sum())
-        fixes = _fixes(group, stamps, lon, lat).compress(~is_junk & np.isfinite(lon))
+        fixes, labels = self._placed(table, when, who, () if daily and who else (path,))
         if from_gps:
             _fill_times(fixes)
         fixes = self._dated(fixes, path)
@@ -85,8 +69,33 @@ class FixReader:
             fixes["track"], labels = _refined(fixes["track"], labels, codes, days.tolist())
             for k in np.unique(fixes["track"][fixes["days"] > 0]):
                 labels[k] += (path,)  # Without times, rows of two files cannot be put in order.
-        fixes["track"] = np.array([self._numbers[label] for label in labels])[fixes["track"]]
+        numbers = np.array([self._numbers[label] for label in labels], np.int32)
+        fixes["track"] = numbers[fixes["track"]]
         return fixes
+
+    def _placed(
+        self, table: Table, when: list[str], who: list[str], label: tuple
+    ) -> tuple[np.ndarray, list[tuple]]:
+        """The rows that have a position and are not junk, and the label of each track."""
+        reader = self._reader
+        place, junk = reader.positions.columns(table), table.matching(JUNK)[:1]
+        columns = table.load([*place, *when, *junk, *who])
+        rows = len(columns[place[0]])
+        for name in (*place, *when):
+            columns[name] = replace(columns[name], spare=max(int(SPOILT * rows), int(rows > 2)))
+
+        fixes, is_junk = np.zeros(rows, FIX), np.zeros(rows, bool)
+        fixes["track"], labels = _groups([columns[name] for name in who], rows, label)
+        for name in junk:
+            is_junk = read_numbers(columns[name], "Enter yes or no.", blank=True, yes_no=True) > 0
+        _place(fixes, *reader.positions.read([columns[name] for name in place]))
+        columns = {name: columns[name] for name in when}  # Ten million rows of text take room.
+        _stamp(fixes, reader.noted(reader.times.read(list(columns.values()), rows), table.file))
+
+        nowhere = np.isnan(fixes["lon"]) & ~is_junk
+        reader.dropped["junk"] += int(is_junk.sum())
+        reader.dropped["having no position"] += int(nowhere.sum())
+        return kept(fixes, ~is_junk & ~nowhere), labels
 
     def _track_columns(self, table: Table, from_gps: bool) -> list[str]:
         if self._names and not from_gps:
@@ -134,26 +143,27 @@ class FixReader:
             stamps["days"] = np.maximum(stamps["days"], 1)
             if np.isnan(stamps["time"]).any():
                 raise undated(path.name)
-        track = np.array([self._numbers[path, k] for k in range(len(lines))])[line]
-        fixes = _fixes(track, stamps, xyz[:, 0], xyz[:, 1])
+        fixes = np.zeros(len(line), FIX)
+        fixes["track"] = np.array([self._numbers[path, k] for k in range(len(lines))])[line]
+        _place(fixes, xyz[:, 0], xyz[:, 1])
+        _stamp(fixes, stamps)
         fixes["drawn"] = fixes["days"] > 0
         return fixes
 
 
-def _fixes(track: np.ndarray, stamps: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-    fixes = np.zeros(len(track), FIX)
-    fixes["track"], fixes["lon"], fixes["lat"] = track, lon.round(DECIMALS), lat.round(DECIMALS)
+def _place(fixes: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> None:
+    fixes["lon"] = lon.round(DECIMALS)
+    fixes["lat"] = lat.round(DECIMALS)
+
+
+def _stamp(fixes: np.ndarray, stamps: np.ndarray) -> None:
     for name, _ in STAMP:
         fixes[name] = stamps[name]
-    return fixes
 
 
-def _groups(
-    columns: list[Column], rows: int, shared: bool, path: Path
-) -> tuple[np.ndarray, list[tuple]]:
-    """Each row's group, and each group's label. Labels that are `shared` hold in any file."""
-    group = np.zeros(rows, np.int32)
-    labels: list[tuple] = [() if shared else (path,)]
+def _groups(columns: list[Column], rows: int, label: tuple) -> tuple[np.ndarray, list[tuple]]:
+    """Each row's group, and each group's label, which starts with `label`."""
+    group, labels = np.zeros(rows, np.int32), [label]
     for column in columns:
         texts, codes = column.cells.distinct()
         group, labels = _refined(group, labels, codes, [plain(text) for text in texts])

@@ -14,7 +14,7 @@ from ...errors import InputError
 from ..dialect import Dialect
 from ..sheets import Sheet, as_text
 from ..table import Table
-from .crs import WGS84, around, look_like_degrees, not_degrees, read_crs, reprojected
+from .degrees import around, look_like_degrees, not_degrees
 
 LONGEST_EDGE = 5_000  # metres
 MAP_POSITION = ("longitude on the map", "latitude on the map")
@@ -63,6 +63,8 @@ def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
 
 def in_degrees(file: str, shapes: np.ndarray, stated: str | None, crs: str | None) -> np.ndarray:
     """`stated` is the file's own coordinate system, and `crs` the user's."""
+    from .crs import WGS84, read_crs, reprojected
+
     x, y = shapely.get_coordinates(shapes).T
     if not len(x):
         raise InputError(f"{file} has no shapes.")

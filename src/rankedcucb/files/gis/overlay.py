@@ -5,10 +5,34 @@ A point or a step then meets only the runs of its own squares. Every piece of a 
 location, even on a shared border or where shapes overlap, so no kilometre is counted twice.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 
 from ...compiled import compiled, inlined
+
+SLIVER = 1e-9  # of a step. A shorter piece goes with the next.
+
+
+class Pieces(NamedTuple):
+    """Of steps, in order."""
+
+    step: np.ndarray
+    location: np.ndarray
+    """-1 outside them all."""
+    share: np.ndarray
+    """Of its step."""
+
+
+class _Grid(NamedTuple):
+    left: float
+    bottom: float
+    width: float
+    height: float
+    """These two are a square's."""
+    side: int
+    """The squares in a row, and the rows."""
 
 
 class Overlay:
@@ -38,19 +62,16 @@ class Overlay:
         order = np.argsort(square, kind="stable")
         runs = np.c_[starts, np.r_[starts[1:], len(edge)], owner[edge[starts]]][run[order]]
         squares = np.searchsorted(square[order], np.arange(side * side + 1))
-        self._index = (edges[edge], runs, squares, np.r_[corner, size], side)
+        self._grid = _Grid(corner[0], corner[1], size[0], size[1], side)
+        self._edges, self._runs, self._squares = edges[edge], runs, squares
 
     def locate(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """The location of each point, or -1."""
-        return self.cut(lon, lat, lon, lat)[1]
+        return self.cut(lon, lat, lon, lat).location
 
-    def cut(
-        self, lon0: np.ndarray, lat0: np.ndarray, lon1: np.ndarray, lat1: np.ndarray
-    ) -> tuple[np.ndarray, ...]:
-        """Pieces of steps: which step, which location (or -1), and what share of the step."""
-        steps = np.c_[self._east(lon0), lat0, self._east(lon1), lat1]
-        pieces = _cut(steps, *self._index)
-        return pieces[:, 0].astype(int), pieces[:, 1].astype(int), pieces[:, 2]
+    def cut(self, lon0: np.ndarray, lat0: np.ndarray, lon1: np.ndarray, lat1: np.ndarray) -> Pieces:
+        steps = np.array([self._east(lon0), lat0, self._east(lon1), lat1], float)
+        return Pieces(*_cut(steps, self._grid, self._edges, self._runs, self._squares))
 
     def _east(self, lon: np.ndarray) -> np.ndarray:
         """Longitudes with no jump near the park, even if it lies across the date line."""
@@ -66,68 +87,85 @@ def _ranges(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @compiled
 def _cut(
-    steps: np.ndarray,
+    steps: np.ndarray, grid: _Grid, edges: np.ndarray, runs: np.ndarray, squares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    step, location, share = [], [], []
+    cuts = np.empty(len(edges) + 2)
+    for s in range(steps.shape[1]):
+        x, y = steps[0, s], steps[1, s]
+        dx, dy = steps[2, s] - x, steps[3, s] - y
+        begun = 0.0
+        for k in range(1, _crossings(x, y, dx, dy, grid, edges, runs, squares, cuts)):
+            if cuts[k] - begun > SLIVER:
+                middle = (begun + cuts[k]) / 2
+                step.append(s)
+                location.append(
+                    _holder(x + middle * dx, y + middle * dy, grid, edges, runs, squares)
+                )
+                share.append(cuts[k] - begun)
+                begun = cuts[k]
+    return np.array(step), np.array(location), np.array(share)
+
+
+@inlined
+def _crossings(
+    x: float,
+    y: float,
+    dx: float,
+    dy: float,
+    grid: _Grid,
     edges: np.ndarray,
     runs: np.ndarray,
     squares: np.ndarray,
-    frame: np.ndarray,
-    side: int,
-) -> np.ndarray:
-    pieces, count, cuts = np.empty((len(steps) + 16, 3)), 0, np.empty(64)
-    left, bottom, width, height = frame[0], frame[1], frame[2], frame[3]
-    for s in range(len(steps)):
-        x, y = steps[s, 0], steps[s, 1]
-        dx, dy = steps[s, 2] - x, steps[s, 3] - y
-        cuts[0], found = 0.0, 1
-        first = max(int((min(x, x + dx) - left) / width), 0)
-        last = min(int((max(x, x + dx) - left) / width), side - 1)
-        for row in range(
-            max(int((min(y, y + dy) - bottom) / height), 0),
-            min(int((max(y, y + dy) - bottom) / height) + 1, side) if first <= last else 0,
-        ):
-            for r in range(squares[row * side + first], squares[row * side + last + 1]):
-                for e in range(runs[r, 0], runs[r, 1]):
-                    ax, ay = edges[e, 0] - x, edges[e, 1] - y
-                    bx, by = edges[e, 2] - x, edges[e, 3] - y
-                    a, b = dx * ay - dy * ax, dx * by - dy * bx
-                    if a * b <= 0 and a != b:
-                        at = (ax * by - ay * bx) / (b - a)
-                        if 0 < at < 1:
-                            if found + 2 > len(cuts):
-                                cuts = np.concatenate((cuts, cuts))
-                            k = found
-                            while cuts[k - 1] > at:
-                                cuts[k], k = cuts[k - 1], k - 1
-                            cuts[k], found = at, found + 1
-        cuts[found], begun = 1.0, 0.0
-        for k in range(1, found + 1):
-            if cuts[k] - begun > 1e-9:
-                middle = (begun + cuts[k]) / 2
-                if count == len(pieces):
-                    pieces = np.concatenate((pieces, pieces))
-                pieces[count, 0], pieces[count, 2] = s, cuts[k] - begun
-                pieces[count, 1] = _holder(
-                    x + middle * dx, y + middle * dy, edges, runs, squares, frame, side
-                )
-                count, begun = count + 1, cuts[k]
-    return pieces[:count]
+    cuts: np.ndarray,
+) -> int:
+    """Fill `cuts` with 0, each share of the step at which it meets an edge, and 1. Count them."""
+    cuts[0], cuts[1], count = 0.0, 1.0, 2
+    west, east = _squares_met(x - grid.left, dx, grid.width, grid.side)
+    south, north = _squares_met(y - grid.bottom, dy, grid.height, grid.side)
+    for row in range(south, north):
+        for r in range(squares[row * grid.side + west], squares[row * grid.side + east]):
+            for e in range(runs[r, 0], runs[r, 1]):
+                ax, ay = edges[e, 0] - x, edges[e, 1] - y
+                bx, by = edges[e, 2] - x, edges[e, 3] - y
+                a, b = dx * ay - dy * ax, dx * by - dy * bx
+                # The step's line meets the edge at the share `reach` / (b - a).
+                reach = ax * by - ay * bx
+                if (a * b <= 0) & (reach * (b - a) > 0) & (abs(reach) < abs(b - a)):
+                    count = _insert(cuts, count, reach / (b - a))
+    return count
+
+
+@inlined
+def _squares_met(start: float, change: float, size: float, side: int) -> tuple[int, int]:
+    """Along one axis: the first, and the one after the last."""
+    low, high = min(start, start + change) / size, max(start, start + change) / size + 1
+    return int(min(max(low, 0), side)), int(min(max(high, 0), side))
+
+
+@inlined
+def _insert(cuts: np.ndarray, count: int, share: float) -> int:
+    """Keep the first `count` sorted and distinct. Returns their new count."""
+    at = 0
+    while cuts[at] < share:
+        at += 1
+    if cuts[at] == share:
+        return count
+    for k in range(count, at, -1):
+        cuts[k] = cuts[k - 1]
+    cuts[at] = share
+    return count + 1
 
 
 @inlined
 def _holder(
-    x: float,
-    y: float,
-    edges: np.ndarray,
-    runs: np.ndarray,
-    squares: np.ndarray,
-    frame: np.ndarray,
-    side: int,
+    x: float, y: float, grid: _Grid, edges: np.ndarray, runs: np.ndarray, squares: np.ndarray
 ) -> int:
     """The first location whose edges a ray to the east crosses an odd number of times."""
-    column, row = (x - frame[0]) / frame[2], (y - frame[1]) / frame[3]
-    if not (0 <= column < side and 0 <= row < side):
+    column, row = (x - grid.left) / grid.width, (y - grid.bottom) / grid.height
+    if not (0 <= column < grid.side and 0 <= row < grid.side):
         return -1
-    square = int(row) * side + int(column)
+    square = int(row) * grid.side + int(column)
     for r in range(squares[square], squares[square + 1]):
         inside = False
         for e in range(runs[r, 0], runs[r, 1]):

@@ -11,7 +11,7 @@ from ..header import key
 from ..locations import LATITUDES, LONGITUDES
 from ..numbers import read_numbers
 from ..table import Table
-from .crs import look_like_degrees, not_degrees, read_crs, to_degrees
+from .degrees import look_like_degrees, not_degrees
 from .layers import MAP_POSITION
 from .overlay import Overlay
 
@@ -75,13 +75,18 @@ class Positions:
     def _lon_lat(
         self, x: np.ndarray, y: np.ndarray, degrees: bool
     ) -> tuple[np.ndarray, np.ndarray]:
-        crs = None if self.crs is None else read_crs(self.crs)
-        # One import may hold a GPX file, in degrees, and an export in metres.
-        if crs is not None and not (degrees and crs.is_projected):
-            x, y = to_degrees(x, y, crs)
-        real = (np.abs(x) <= 360) & (np.abs(y) <= 90)
-        x = np.where(x > 180, x - 360, x)
-        return np.where(real, x, np.nan), np.where(real, y, np.nan)
+        """`x` and `y` may be overwritten."""
+        if self.crs is not None:
+            from .crs import read_crs, to_degrees
+
+            # One import may hold a GPX file, in degrees, and an export in metres.
+            crs = read_crs(self.crs)
+            if not (degrees and crs.is_projected):
+                x, y = to_degrees(x, y, crs)
+        unreal = ~((x >= -360) & (x <= 360) & (y >= -90) & (y <= 90))
+        x[x > 180] -= 360
+        x[unreal] = y[unreal] = np.nan
+        return x, y
 
     def _inside(self, x: np.ndarray, y: np.ndarray, degrees: bool) -> int:
         lon, lat = self._lon_lat(x, y, degrees)

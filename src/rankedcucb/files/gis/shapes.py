@@ -11,7 +11,7 @@ from ..dialect import Dialect
 from ..ids import ID_NAMES, read_ids
 from ..locations import Locations
 from ..map import Map
-from .crs import around
+from .degrees import around
 from .layers import read_layer
 
 

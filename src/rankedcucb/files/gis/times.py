@@ -52,15 +52,15 @@ class Times:
         return dates
 
     def read(self, columns: list[Column], count: int) -> Stamps:
+        given = ~columns[0].cells.blank if columns else np.zeros(count, bool)
+        if count and given.all():
+            return self.corrected(self._stamps(columns))
         rows = np.zeros(count, STAMP)
         rows["time"] = rows["ahead"] = np.nan
-        given = ~columns[0].cells.blank if columns else np.zeros(count, bool)
         if self.period is not None:
             rows[~given] = self.period.first * DAY, np.nan, self.period.last - self.period.first + 1
         if not given.any():
             return Stamps(rows)
-        if given.all():
-            return self.corrected(self._stamps(columns))
         read = self.corrected(self._stamps([column[given] for column in columns]))
         rows[given] = read.rows
         return replace(read, rows=rows)
@@ -79,20 +79,23 @@ class Times:
         fixed_order = in_header is not None and key(dates.name).startswith(LAYOUT.month_first)
         moments = read_moments(dates, self.order or ("month-first" if fixed_order else None))
         clock, offset = moments.clock, moments.offset
-        for column in columns[1:]:
-            if (told := ~column.cells.blank).any():
-                clock[told], ahead = read_clock(column[told])
-                offset[told] = np.where(np.isnan(ahead), offset[told], ahead)
-        if not np.nan_to_num(clock).any():  # A spreadsheet gives bare dates the time 00:00.
-            clock[np.isnan(offset)] = np.nan
-
+        if len(columns) > 1 and (told := ~columns[1].cells.blank).any():
+            clock, offset = clock.copy(), offset.copy()
+            clock[told], ahead = read_clock(columns[1][told])
+            offset[told] = np.where(np.isnan(ahead), offset[told], ahead)
         timed, in_cell = np.isfinite(clock), np.isfinite(offset)
+        if not (clock > 0).any():  # A spreadsheet gives bare dates the time 00:00.
+            timed &= in_cell
+
+        time = moments.first * float(DAY)
+        np.add(time, clock, out=time, where=timed)
+        np.subtract(time, offset, out=time, where=in_cell)
+        time[moments.first == NO_DAY] = np.nan
         rows = np.zeros(len(dates), STAMP)
-        rows["time"] = moments.first * float(DAY) + np.nan_to_num(clock) - np.nan_to_num(offset)
-        rows["time"] = np.where(moments.first == NO_DAY, np.nan, rows["time"].round(3))
-        rows["ahead"] = np.where(in_cell, 0, np.nan if in_header is None else in_header)
-        rows["ahead"][~timed] = np.nan
-        rows["days"] = np.where(timed, 0, moments.last - moments.first + 1)
+        rows["time"] = time.round(3, out=time)
+        rows["ahead"] = np.nan if in_header is None else in_header
+        rows["ahead"][in_cell], rows["ahead"][~timed] = 0, np.nan
+        rows["days"] = ~timed * (moments.last - moments.first + 1)
         stated = [in_header, *offset[in_cell][:1].tolist()]
         return Stamps(rows, next((ahead for ahead in stated if ahead), None))
 

@@ -8,7 +8,8 @@ import shapely
 from pyproj import CRS
 
 from ...map import Map
-from ..crs import WGS84, around, plane_at, reprojected
+from ..crs import WGS84, plane_at, reprojected
+from ..degrees import around
 
 HAIR = 1e-5  # of an area. So small an overlap comes of rounding, where two borders are one.
 DOT = 1e-6  # degrees. A location that is only a point stands for so small a square.

@@ -13,7 +13,8 @@ from pyproj import CRS
 
 from ....errors import InputError, amount
 from ...locations import MAX_LOCATIONS
-from ..crs import WGS84, around, plane_at, reprojected
+from ..crs import WGS84, plane_at, reprojected
+from ..degrees import around
 from ..shapes import valid_polygons
 from .areas import HAIR
 from .slivers import hosts

@@ -16,7 +16,7 @@ from ....errors import InputError
 from ...locations import on_a_plane
 from ...map import Map
 from ...terrain import LEVEL_PACE, Land, Terrain
-from ..crs import kilometres
+from ..degrees import kilometres
 from ..overlay import Overlay
 from .surface import Surface, heights_at, surface_of
 
