@@ -43,11 +43,11 @@ def forecasts(seed: int, options: dict) -> np.ndarray:
         Stock(world.snares, np.random.default_rng(seed)),
     )
     for effort, _ in world.history:
-        policy.observe(effort, real.patrol(effort)[0])
+        policy.observe(effort, real.patrol(effort).found)
     sums = np.zeros(3)
     for _ in range(MONTHS):
         effort = policy.plan()
-        (low, high), found = policy.total_interval(effort), real.patrol(effort)[0]
+        (low, high), found = policy.total_interval(effort), real.patrol(effort).found
         sums += policy.predict(effort).sum(), found.sum(), low <= found.sum() <= high
         policy.observe(effort, found)
     return sums

@@ -41,7 +41,7 @@ def highs(planner: Planner, values: np.ndarray) -> float | None:
     rules, curves = planner.problem.rules, planner.curves
 
     def at_most(use: np.ndarray, most: np.ndarray) -> LinearConstraint:
-        cells = (rules.pool(most).repeat(LEVELS + 1), np.arange(values.size))
+        cells = ((rules.sector * (len(most) > 1)).repeat(LEVELS + 1), np.arange(values.size))
         use = np.broadcast_to(use, values.shape).ravel()
         return LinearConstraint(sparse.csr_array((use, cells)), ub=most)
 

@@ -30,6 +30,9 @@ class InputError(ValueError):
 class Outdated(InputError):
     """The campaign is no longer as the user last saw it."""
 
+    def __init__(self, cause: str = "The campaign has changed meanwhile") -> None:
+        super().__init__(f"{cause}, so nothing was done.")
+
 
 @contextmanager
 def needs_extra(extra: str, job: str) -> Iterator[None]:

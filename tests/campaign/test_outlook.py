@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.campaign.planning.threats import Threats
+from rankedcucb.campaign.settings import Settings
 from rankedcucb.forecast.fit import Forecaster
 
 
@@ -111,3 +113,16 @@ def test_only_recorded_months_are_called_peak_or_trough(empty, write):
     learned = " ".join(empty.plan("2025-11").learned)
     assert "peak in February" in learned and "those of January" in learned
     assert "No November is on record" in learned
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"people / snare / active": "snare", "people / snare / old": "snare", "camp / old": "camp"},
+        {"people / trap / snare": "snare", "snare": "snare"},
+        {"people / snare / large": "snare / large", "people / camp / large": "camp / large"},
+    ],
+)
+def test_a_kind_goes_by_as_short_a_name_as_tells_it_from_the_others(names):
+    threats = Threats.of(Settings(), dict.fromkeys(names, 1))
+    assert {kind: threats.names[k] for kind, k in threats.of_kind.items()} == names

@@ -102,3 +102,19 @@ def test_an_export_with_no_events_needs_no_finds(record):
     with pytest.raises(rc.InputError, match="--no-finds"):
         record()
     assert record(no_finds=True) == {}
+
+
+@pytest.mark.parametrize("times", [("09:15", "14:10"), ("", "")])
+def test_two_teams_may_each_have_an_event_number_1_on_one_day(record, times):
+    head = f"event id,{HEAD}"
+    record(f"1,Snare,2025-03-10 {times[0]},30.004321,0.005432", head=head)
+    other = f"1,Snare,2025-03-10 {times[1]},30.014321,0.015432"
+    with pytest.raises(rc.InputError, match="--add if these are other events"):
+        record(other, head=head)
+    assert record(other, head=head, add=True) == {"snare": 2}
+
+
+def test_a_report_whose_position_is_mended_is_not_added_again(record):
+    record(f"1,{SNARE}", head=f"event id,{HEAD}")
+    with pytest.raises(rc.InputError, match="Use --replace"):
+        record(f"1,{SNARE.replace('30.00', '30.01')}", head=f"event id,{HEAD}", add=True)

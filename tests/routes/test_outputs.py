@@ -56,3 +56,22 @@ def test_routes_without_posts_are_refused_and_nothing_is_issued(campaign, run, t
     done = run("plan", campaign.path, "--out", tmp_path / "p.csv", "--routes", tmp_path / "r.gpx")
     assert "Give the campaign --posts" in done.err and not (tmp_path / "p.csv").exists()
     assert campaign.status()["plans_issued"] == []
+
+
+def test_last_periods_gpx_cannot_pass_for_this_ones(create, write, tmp_path):
+    posts = "post,lon,lat,patrols,hours\nWest,-84.28,36.58,2,6\nEast,-84.228,36.585,1,4\n"
+    campaign = create(posts=write("p.csv", posts + "Old,-84.3,36.55,1,4"), elevation=None)
+    campaign.plan("2026-01", routes=tmp_path / "r.gpx")
+    write("r-mine.gpx", "<gpx/>")
+    campaign.set(posts=write("p.csv", posts.replace("2,6", "0,6")))
+    said = campaign.issue(campaign.plan("2026-02"), routes=tmp_path / "r.gpx")
+    assert "<trk>" not in (tmp_path / "r-west.gpx").read_text()
+    assert "Routes for 2026-02" in (tmp_path / "r-east.gpx").read_text()
+    assert 'Left from earlier, and no part of this plan: "r-old.gpx".' in said
+
+
+def test_the_trade_off_of_routes_holds_this_plan_and_the_reward_only_one(hills):
+    plan = hills.plan()
+    rows = dict(plan.tradeoff())
+    assert rows[1].reward == plan.reward_only.reward
+    assert plan.score.reward in [score.reward for score in rows.values()]

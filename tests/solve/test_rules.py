@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.model.rule import Cap
 from rankedcucb.solve import coupled, exact
 from rankedcucb.solve.audit import broken, unspent
 from rankedcucb.solve.planner import Planner
@@ -177,3 +178,16 @@ def test_branching_finds_what_mending_misses(every_plan, monkeypatch):
     plans = every_plan(N, LEVELS)
     for seed in range(1, 30):
         check(["cost", "sector", "max_sites", "floors", "max_loss"], seed, plans)
+
+
+def test_a_new_kind_of_cap_is_kept_once_it_is_listed():
+    class Squares(Cap):
+        def use(self, efforts):
+            return efforts**2
+
+        def _words(self, used, most):
+            return "is too lumpy"
+
+    problem = rc.Problem([[1], [1], [1]], budget=6, max_effort=4)
+    vars(problem.rules)["other_caps"] = [Squares(np.array([5]), problem.rules.sector, ())]
+    assert rc.best_plan(problem, np.outer([5, 3, 1], range(5))).tolist() == [2, 1, 0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from .planning.fits import Fits
     from .planning.plan import Plan
 
+NOT_SIMULATED = ("max_loss", "threats", "budget_in", "closed_in")
 File = str | PathLike[str]
 
 
@@ -299,10 +301,14 @@ class Campaign:
         from ..lab.own_scenarios import LearnedScenario
 
         state = self.fits().state
-        problem = state.park.problem(state.settings.changed(settings))
+        chosen, name = state.settings.changed(settings), self.path.name
+        # Regret is in the weighted finds of one steady problem.
+        if lost := [n for n in NOT_SIMULATED if getattr(chosen, n) != getattr(Settings(), n)]:
+            name += f" without its {', '.join(lost)}"
+        problem = state.park.problem(replace(chosen, max_loss=None))
         periods = state.visits.periods.tolist()
         span = range(periods[0], periods[-1] + 1) if periods else range(0)
-        return LearnedScenario.of(self.path.name, problem, [*map(state.visits.in_period, span)])
+        return LearnedScenario.of(name, problem, [*map(state.visits.in_period, span)])
 
     def backtest(self, periods: int = 24, sample: int | None = None) -> "Backtest":
         """Forecast each of the last so many periods from those before it.
@@ -325,7 +331,7 @@ class Campaign:
 
     def _if_as_seen(self, store: Store) -> Store:
         if self._seen is not None and self._seen != store.version():
-            raise Outdated("The campaign has changed meanwhile, so nothing was done.")
+            raise Outdated
         return store
 
 

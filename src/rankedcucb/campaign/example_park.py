@@ -145,7 +145,7 @@ def _write_patrols(
         cell = (xy[..., 1].astype(int) * SIDE + xy[..., 0].astype(int)).ravel()
         km = np.linalg.norm(np.diff(xy, axis=1, prepend=xy[:, :1]), axis=2).ravel()
         for kind, stock in threats.items():
-            found = stock.patrol(np.bincount(cell, km, SIDE * SIDE))[0].astype(int)
+            found = stock.patrol(np.bincount(cell, km, SIDE * SIDE)).found.astype(int)
             at = [
                 rng.choice(np.flatnonzero(cell == k)) for k in np.arange(len(found)).repeat(found)
             ]

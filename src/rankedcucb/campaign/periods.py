@@ -76,6 +76,9 @@ class Calendar:
             return period * self.days + _MONDAY
         return int(np.datetime64(period * self.months, "M").astype("datetime64[D]").astype(int))
 
+    def middle(self, period: int) -> int:
+        return (self.start(period) + self.start(period + 1)) // 2
+
     def label(self, period: int) -> str:
         day = date_of(self.start(int(period)))
         if self.months == 3:

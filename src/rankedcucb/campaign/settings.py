@@ -250,13 +250,17 @@ class Settings:
             raise InputError(f"{name} cannot be given for one plan. Change it with set.", name)
         plan = self.changed(given)
         # Closing one more place must not open the others. Only "none" lifts what is stored.
+        closed_in = {
+            months: _joined(self.closed_in.get(months, []), names)
+            for months, names in plan.closed_in.items()
+        }
         return replace(
             plan,
-            closed=plan.closed and list(dict.fromkeys(self.closed + plan.closed)),
-            require=plan.require and list(dict.fromkeys(self.require + plan.require)),
+            closed=plan.closed and _joined(self.closed, plan.closed),
+            require=plan.require and _joined(self.require, plan.require),
             floors=plan.floors and self.floors | plan.floors,
             threats=plan.threats and self.threats | plan.threats,
-            closed_in=plan.closed_in and self.closed_in | plan.closed_in,
+            closed_in=closed_in and self.closed_in | closed_in,
             budget_in={} if "budget" in given and "budget_in" not in given else plan.budget_in,
         )
 
@@ -268,7 +272,7 @@ class Settings:
         closed, budget = list(self.closed), self.budget
         for text, names in self.closed_in.items():
             if read_months(text, "closed_in") & set(months):
-                closed += [name for name in names if name not in closed]
+                closed = _joined(closed, names)
         for text, amount in self.budget_in.items():
             if months[len(months) // 2] in read_months(text, "budget_in"):
                 budget = amount
@@ -344,6 +348,10 @@ class Settings:
 
     def stored(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def _joined(names: list[str], more: list[str]) -> list[str]:
+    return list(dict.fromkeys(names + more))
 
 
 def shown(name: str, value: Any) -> str:

@@ -116,6 +116,9 @@ def plan(
     made = source.plan(period, **vars(settings))
     if new_posts and made.advice is None:
         raise InputError("--new-posts is for a campaign with --posts.")
+    # These may be refused, so they come before anything is issued.
+    weights = made.tradeoff() if tradeoff else []
+    budgets = made.budget_curve() if budget_curve else []
     how = "--routes routes.gpx" if made.problem.posts else "--out plan.csv"
     written = [f"Add {how} to write all of it, and to store it as issued."]
     if wanted:
@@ -123,13 +126,13 @@ def plan(
     show.plan(made)
     if new_posts and made.advice:
         show.say("", *made.advice.sites_in_words or ["No new post would add anything."], "")
-    if tradeoff:
+    if weights:
         show.say("", "The trade-off: expected finds, and each group's expected benefit", "")
-        rows = [([f"{weight:g}"], score) for weight, score in made.tradeoff()]
+        rows = [([f"{weight:g}"], score) for weight, score in weights]
         show.scores(["Reward weight"], rows, made.problem.groups)
-    if budget_curve:
+    if budgets:
         show.say("", "What more or less would give", "")
-        rows = [([f"{share - 1:+.0%}"], score) for share, score in made.budget_curve()]
+        rows = [([f"{share - 1:+.0%}"], score) for share, score in budgets]
         show.scores(["Patrols" if made.problem.posts else "Budget"], rows, made.problem.groups)
     show.say(*written)
 

@@ -97,7 +97,7 @@ def plan(made: "Plan") -> None:
         _posts(made)
     else:
         for k, budget in enumerate(rules.budgets):
-            label = rules.label(rules.budgets, k)
+            label = rules.budget.label(k)
             say(f"{label}Budget used: {amount(made.spent[k])} of {amount(budget)}.")
     if roaming := int((made.reasons == "roaming").sum()):
         say(f"Drawn by lot, and marked as roaming: {plural(roaming, 'target')}.")
@@ -134,16 +134,15 @@ def _benefits(made: "Plan") -> None:
 
 
 def _posts(made: "Plan") -> None:
+    from ..campaign.planning.words import finds_heading
+    from ..files.walks import by_post
+
     assert made.advice is not None
     rows = []
-    for post, gain in made.advice.one_more.items():
-        own = [walk for walk in made.routes if walk.post == post]
-        km, search, hours, finds = (
-            sum(getattr(walk, name) for walk in own)
-            for name in ("km", "search_km", "hours", "expected_finds")
-        )
-        rows.append([post, len(own), *map(figure, (km, search, hours, finds, gain))])
-    finds = "Finds (a guess)" if made.withheld else "Finds"
+    for post in by_post(made.routes, made.advice.one_more):
+        sums = post.km, post.search_km, post.hours, post.expected_finds, post.one_more
+        rows.append([post.name, post.routes, *map(figure, sums)])
+    finds = finds_heading(bool(made.withheld))
     table(["Post", "Routes", "Km", "Search km", "Hours", finds, "One more patrol adds"], rows)
     say("What a patrol adds is in expected finds, each counted by its location's weight.")
     say(made.advice.reach_in_words)

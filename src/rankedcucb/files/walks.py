@@ -36,6 +36,31 @@ class Walk:
     """The locations that it passes, in order."""
 
 
+@dataclass(frozen=True)
+class PostTotals:
+    name: str
+    routes: int
+    km: float
+    search_km: float
+    hours: float
+    expected_finds: float
+    one_more: float
+    """What one more patrol would add."""
+
+
+def by_post(walks: list[Walk], one_more: dict[str, float]) -> list[PostTotals]:
+    """For each post that `one_more` names."""
+    totals = []
+    for post, gain in one_more.items():
+        own = [walk for walk in walks if walk.post == post]
+        sums = {
+            name: sum(getattr(walk, name) for walk in own)
+            for name in ("km", "search_km", "hours", "expected_finds")
+        }
+        totals.append(PostTotals(post, len(own), one_more=gain, **sums))
+    return totals
+
+
 def columns_of(walks: list[Walk]) -> Columns:
     return {name: [getattr(walk, name) for walk in walks] for name in FIELDS}
 

@@ -1,7 +1,8 @@
 """Would forecasts have told us anything? Each period is forecast from those before it."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -106,7 +107,7 @@ def backtest_of(problem: Problem, history: Iterable[Round], count: int, periods:
         rivals.observe(effort, finds)
         previous = when
 
-    found = float(sum(trial.split[:, 0].sum() for trial in trials))
+    found = float(sum(trial.top.finds + trial.rest.finds for trial in trials))
     if len(trials) >= LEAST_PERIODS and found >= LEAST_FINDS:
         return _judged(trials, found, "Poisson deviance" if counts else "Brier score")
     why = (
@@ -140,6 +141,11 @@ class _Rivals:
         return np.full(len(spent), overall), (got + 1) / (spent + 1 / overall)
 
 
+class _Yield(NamedTuple):
+    finds: float
+    effort: float
+
+
 class _Trial(NamedTuple):
     """One period's forecasts against its finds."""
 
@@ -148,8 +154,9 @@ class _Trial(NamedTuple):
     visits: int
     expected: float
     held: bool
-    split: np.ndarray
-    """(the top fifth, the rest) × (finds, effort)."""
+    top: _Yield
+    """Of the fifth of its visits that were ranked highest."""
+    rest: _Yield
 
 
 def _trial(model: PooledUCB, rates: np.ndarray, spent: np.ndarray, got: np.ndarray) -> _Trial:
@@ -159,43 +166,69 @@ def _trial(model: PooledUCB, rates: np.ndarray, spent: np.ndarray, got: np.ndarr
     # Ranked at one common effort, so that the effort really spent gives nothing away.
     promise = model.predict(np.full(len(spent), np.median(spent[seen])))
     ranked = seen[np.argsort(-promise[seen], kind="stable")]
-    parts = np.split(ranked, [-(-len(seen) // 5)])
+    top, rest = np.split(ranked, [math.ceil(len(seen) / 5)])
     return _Trial(
-        _errors(means[:, seen], got[seen], counts).sum(axis=1),
-        len(seen),
-        float(means[0].sum()),
-        bool(low <= got.sum() <= high),
-        np.array([(got[part].sum(), spent[part].sum()) for part in parts]),
+        errors=_errors(means[:, seen], got[seen], counts).sum(axis=1),
+        visits=len(seen),
+        expected=float(means[0].sum()),
+        held=bool(low <= got.sum() <= high),
+        top=_Yield(got[top].sum(), spent[top].sum()),
+        rest=_Yield(got[rest].sum(), spent[rest].sum()),
     )
 
 
 def _judged(trials: list[_Trial], found: float, metric: str) -> Backtest:
-    errors, sizes, expected, held, split = map(np.array, zip(*trials, strict=True))
-    scored, visits, against = len(trials), int(sizes.sum()), {}
-    for k, name in enumerate(RIVALS, 1):
-        gains = errors[:, k] - errors[:, 0]
-        gain = gains.sum() / visits
-        error = np.sqrt(((gains - gain * sizes) ** 2).sum() * scored / (scored - 1)) / visits
-        against[name] = Comparison(float(gain), float(error))
-    *verdicts, last = (f"{c.verdict} {RIVALS[name]}" for name, c in against.items())
-    summary = [
-        f"Over {plural(scored, 'period')} and {plural(visits, 'visit')}, forecasts made beforehand "
-        f"expected {expected.sum():,.0f} finds, and {found:,.0f} were made.",
+    errors = np.array([trial.errors for trial in trials])
+    sizes = np.array([trial.visits for trial in trials])
+    mean_errors = (errors.sum(axis=0) / sizes.sum()).tolist()
+    result = Backtest(
+        enough_history=True,
+        periods=len(trials),
+        visits=int(sizes.sum()),
+        finds=found,
+        summary=[],
+        expected=sum(trial.expected for trial in trials),
+        metric=metric,
+        errors=dict(zip(("pooled", *RIVALS), mean_errors, strict=True)),
+        against={
+            name: _compared(errors[:, k] - errors[:, 0], sizes) for k, name in enumerate(RIVALS, 1)
+        },
+        top_fifth_rate=_rate([trial.top for trial in trials]),
+        rest_rate=_rate([trial.rest for trial in trials]),
+        intervals_held=sum(trial.held for trial in trials),
+    )
+    return replace(result, summary=_sentences(result))
+
+
+def _compared(gains: np.ndarray, sizes: np.ndarray) -> Comparison:
+    """Both are for each period. Periods, and not visits, are taken as independent."""
+    gain, count = gains.sum() / sizes.sum(), len(gains)
+    error = np.sqrt(((gains - gain * sizes) ** 2).sum() * count / (count - 1)) / sizes.sum()
+    return Comparison(float(gain), float(error))
+
+
+def _rate(yields: list[_Yield]) -> float | None:
+    effort = sum(part.effort for part in yields)
+    return float(sum(part.finds for part in yields) / effort) if effort else None
+
+
+def _sentences(result: Backtest) -> list[str]:
+    *verdicts, last = (f"{c.verdict} {RIVALS[name]}" for name, c in result.against.items())
+    sentences = [
+        f"Over {plural(result.periods, 'period')} and {plural(result.visits, 'visit')}, forecasts "
+        f"made beforehand expected {result.expected:,.0f} finds, and {result.finds:,.0f} "
+        "were made.",
         f"They were {', '.join(verdicts)}, and {last}.",
-        f"A period's total was within its 90% interval {held.sum()} times in {scored}.",
+        f"A period's total was within its 90% interval {result.intervals_held} times in "
+        f"{result.periods}.",
     ]
-    top, rest = (float(got / spent) if spent else None for got, spent in split.sum(axis=0))
-    if rest is not None:
-        summary.append(
-            f"The fifth of visited locations that they ranked highest gave {top:.3g} finds for "
-            f"each unit of effort; the rest gave {rest:.3g}."
+    if result.rest_rate is not None:
+        sentences.append(
+            f"The fifth of visited locations that they ranked highest gave "
+            f"{result.top_fifth_rate:.3g} finds for each unit of effort; the rest gave "
+            f"{result.rest_rate:.3g}."
         )
-    summary.append("This says nothing about places that nobody visited.")
-    by_name = dict(zip(("pooled", *RIVALS), (errors.sum(axis=0) / visits).tolist(), strict=True))
-    return Backtest(
-        True, scored, visits, found, summary, float(expected.sum()), metric, by_name, against,
-        top, rest, int(held.sum()),
-    )  # fmt: skip
+    return [*sentences, "This says nothing about places that nobody visited."]
 
 
 def _errors(mean: np.ndarray, found: np.ndarray, counts: bool) -> np.ndarray:

@@ -82,9 +82,12 @@ def simulate(
 def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generator) -> Run:
     problem, snares = world.problem, world.snares
     assert snares is not None
-    real, mean, informed, idle = Stock(snares, rng), Stock(snares), Stock(snares), Stock(snares)
+    real = Stock(snares, rng)  # What the player meets. The other three are means, free of luck:
+    mean = Stock(snares)  # under the player's patrols,
+    informed = Stock(snares)  # under those of a planner who knows the mean snares,
+    idle = Stock(snares)  # and under none.
     for effort, _ in world.history:  # Their finds are drawn again, as they must fit what is left.
-        found = real.patrol(effort)[0]
+        found = real.patrol(effort).found
         for stock in (mean, informed, idle):
             stock.patrol(effort)
         if player:
@@ -98,11 +101,11 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
         effort = ideal
         if player:
             effort = problem.efforts[_levels(problem, player.plan()[None], t)[0]]
-            player.observe(effort, real.patrol(effort)[0])
-        unchecked, (found, left) = idle.patrol(0 * effort)[1], mean.patrol(effort)
-        reward[t], benefit[t] = found.sum(), found @ problem.density
-        prevented[t] = problem.weights @ (unchecked - left)
-        best[t] = problem.weights @ (unchecked - informed.patrol(ideal)[1])
+            player.observe(effort, real.patrol(effort).found)
+        unchecked, played = idle.patrol(0 * effort).left, mean.patrol(effort)
+        reward[t], benefit[t] = played.found.sum(), played.found @ problem.density
+        prevented[t] = problem.weights @ (unchecked - played.left)
+        best[t] = problem.weights @ (unchecked - informed.patrol(ideal).left)
     run = _run(problem, reward, benefit, best)
     return replace(run, regret=best - prevented, prevented=prevented)
 
@@ -122,14 +125,26 @@ def _play_curves(world: World, player: Any, rounds: int, rng: np.random.Generato
         best[start:end] = problem.weights @ curves[rows, optimum]
         for t in range(start, end, block):
             # Whole blocks are always drawn, so a longer run begins as a shorter one does.
-            luck, count = world.luck(rng, curves, block), min(block, end - t)
-            efforts = np.tile(problem.efforts[optimum], (count, 1))
-            for k in range(count if player else 0):
-                efforts[k] = effort = player.plan()
-                levels = np.rint(efforts[k] / problem.step).astype(int)
-                player.observe(effort, luck[k].take(rows * curves.shape[1] + levels, mode="clip"))
+            luck = world.luck(rng, curves, block)[: end - t]
+            count = len(luck)
+            if player:
+                efforts = _played(player, problem, luck)
+            else:
+                efforts = np.tile(problem.efforts[optimum], (count, 1))
             sums[t : t + count] = curves[rows, _levels(problem, efforts, t)] @ totals
     return _run(problem, sums[:, 0], sums[:, 1:], best)
+
+
+def _played(player: Any, problem: Problem, luck: np.ndarray) -> np.ndarray:
+    """The plans for some rounds, in which each level finds what `luck` says."""
+    rounds, locations, width = luck.shape
+    efforts, level_0 = np.empty((rounds, locations)), width * np.arange(locations)
+    for t in range(rounds):
+        efforts[t] = effort = player.plan()
+        levels = np.rint(efforts[t] / problem.step).astype(int)
+        # A level that is out of range is refused later, with the rest of the rules.
+        player.observe(effort, luck[t].take(level_0 + levels, mode="clip"))
+    return efforts
 
 
 def _run(problem: Problem, reward: np.ndarray, benefit: np.ndarray, best: np.ndarray) -> Run:
@@ -176,5 +191,4 @@ def _levels(problem: Problem, efforts: np.ndarray, first: int) -> np.ndarray:
         raise InputError(
             f"The plan for round {first + wrong.argmax() + 1} breaks the rules. {faults}"
         )
-    levels = (efforts / problem.step).round().astype(int)
-    return levels
+    return (efforts / problem.step).round().astype(int)

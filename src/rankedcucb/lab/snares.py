@@ -1,6 +1,7 @@
 """Snares that stay until they are found or rot, set by poachers who mind the season and patrols."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,12 @@ class Snares:
     """Setting falls by exp(−wariness × the effort that poachers remember)."""
 
 
+class Patrolled(NamedTuple):
+    found: np.ndarray
+    left: np.ndarray
+    """The snares that stay, and do harm."""
+
+
 class Stock:
     """The snares on the ground, round by round: their mean number or, with `rng`, a real one."""
 
@@ -34,8 +41,8 @@ class Stock:
         """(locations, efforts): the finds to expect now."""
         return np.outer(self.there, -np.expm1(-self._snares.sweep * efforts))
 
-    def patrol(self, effort: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Pass a round. Returns the snares that were found, and those left to do harm."""
+    def patrol(self, effort: np.ndarray) -> Patrolled:
+        """Pass a round."""
         snares = self._snares
         found = self._share(self.there, -np.expm1(-snares.sweep * effort))
         left = self.there - found
@@ -47,7 +54,7 @@ class Stock:
             lines = self._rng.poisson(new / LINE)
             new = lines + self._rng.poisson((LINE - 1) * lines)
         self.there = self._share(left, snares.survival) + new
-        return found, left
+        return Patrolled(found, left)
 
     def _share(self, count: np.ndarray, chance: np.ndarray | float) -> np.ndarray:
         if self._rng is None:

@@ -172,7 +172,7 @@ class Problem:
             share = wanted.sum() / max(counts.sum(), 1)
         other.rules = replace(self.rules, budgets=share * self.rules.budgets)
         other.budget = float(share * self.budget)
-        if not self.posts and other.rules.caps[0].broken(self.rules.low * self.step).any():
+        if not self.posts and other.rules.budget.broken(self.rules.low * self.step).any():
             raise InputError("That budget does not cover the required effort.", "budget")
         return other
 

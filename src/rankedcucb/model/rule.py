@@ -42,6 +42,14 @@ class Cap(Rule):
         """The sum that each location counts in."""
         return self.sector if len(self.most) > 1 else np.zeros_like(self.sector)
 
+    def label(self, k: int) -> str:
+        """The start of a message about one of the sums."""
+        return f"{self.sectors[k]}: " if len(self.most) > 1 else ""
+
+    def room(self, effort: np.ndarray) -> np.ndarray:
+        """What a plan leaves of each limit."""
+        return self.most - self.sums(effort)
+
     def sums(self, efforts: np.ndarray) -> np.ndarray:
         used, pool, count = self.use(efforts), self.pool, len(self.most)
         if count == 1:
@@ -53,16 +61,15 @@ class Cap(Rule):
 
     def excess(self, effort: np.ndarray, what: str) -> list[str]:
         """A clause for each sum that `effort`, called `what`, takes past its limit."""
-        sums, clauses = self.sums(effort), []
-        for k in np.flatnonzero(self.broken(effort)):
-            label = f"{self.sectors[k]}: " if len(self.most) > 1 else ""
-            clauses.append(f"{label}{what} {self._words(sums[k], self.most[k])}")
-        return clauses
+        sums = self.sums(effort)
+        return [
+            f"{self.label(k)}{what} {self._words(sums[k], self.most[k])}"
+            for k in np.flatnonzero(self.broken(effort)).tolist()
+        ]
 
     def violations(self, effort: np.ndarray, names: Sequence[object]) -> list[str]:
-        return [
-            f"{c}." for c in self.excess(effort, "the plan" if len(self.most) > 1 else "The plan")
-        ]
+        what = "the plan" if len(self.most) > 1 else "The plan"
+        return [f"{clause}." for clause in self.excess(effort, what)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +87,7 @@ class Budget(Cap):
 
 class Sites(Cap):
     def use(self, efforts: np.ndarray) -> np.ndarray:
-        return efforts > 0
+        return 1.0 * (efforts > 0)
 
     def _words(self, used: float, most: float) -> str:
         return f"takes {plural(used, 'site')}, max_sites is {most}"

@@ -22,7 +22,7 @@ class Rules:
 
     step: float
     low: np.ndarray
-    """(locations,): the lowest level allowed."""
+    """(locations,): the lowest level allowed. A level is a number of steps."""
     high: np.ndarray
     """(locations,): the highest level allowed; 0 where closed."""
     levels: int
@@ -49,15 +49,19 @@ class Rules:
         most = Most(np.where(self.closed, np.inf, self.high * self.step))
         return [*self.caps, *ends, most, WholeSteps(self.step)]
 
-    @cached_property
+    @property
     def caps(self) -> list[Cap]:
-        """The rules that tie locations together."""
-        caps: list[Cap] = [
-            Budget(self.budgets, self.sector, self.sectors, self.cost, self.access_cost)
-        ]
-        if len(self.max_sites):
-            caps.append(Sites(self.max_sites, self.sector, self.sectors))
-        return caps
+        """The rules that tie locations together. The budget is the first."""
+        return [self.budget, *self.other_caps]
+
+    @cached_property
+    def budget(self) -> Budget:
+        return Budget(self.budgets, self.sector, self.sectors, self.cost, self.access_cost)
+
+    @cached_property
+    def other_caps(self) -> list[Cap]:
+        """With any of these, a plan is more than a knapsack."""
+        return [Sites(self.max_sites, self.sector, self.sectors)] if len(self.max_sites) else []
 
     @cached_property
     def costs(self) -> np.ndarray:
@@ -94,22 +98,6 @@ class Rules:
         return np.split(
             np.argsort(self.sector, kind="stable"), np.bincount(self.sector).cumsum()[:-1]
         )
-
-    def pool(self, limits: np.ndarray) -> np.ndarray:
-        """For each location, which of `budgets` or `max_sites` it counts against."""
-        return self.sector if len(limits) > 1 else np.zeros_like(self.sector)
-
-    def label(self, limits: np.ndarray, index: int) -> str:
-        """The start of a message about one of `budgets` or `max_sites`."""
-        return f"{self.sectors[index]}: " if len(limits) > 1 else ""
-
-    def spent(self, effort: np.ndarray) -> np.ndarray:
-        """What `effort` takes from each budget."""
-        return self.caps[0].sums(effort)
-
-    def sites(self, effort: np.ndarray) -> np.ndarray:
-        """The locations visited, counted against each of `max_sites`."""
-        return np.bincount(self.pool(self.max_sites), effort > 0, len(self.max_sites))
 
 
 def make_rules(

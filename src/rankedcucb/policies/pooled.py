@@ -109,7 +109,8 @@ class PooledUCB(Learner):
         if patterns.shape[1] == 1:  # Only the mean is shared, and by all alike.
             return discount
         gains = np.minimum.accumulate(np.diff(hoped), axis=1) * (problem.rules.high > 0)[:, None]
-        unfunded = max(gains.size - int(problem.budget / problem.step), 1)
+        step_cost = problem.rules.costs[:, -1].mean() / problem.levels
+        unfunded = max(gains.size - int(problem.budget / max(step_cost, 1e-9) + 1e-6), 1)
         stake = np.zeros(len(hoped))
         for trial in range(1, SETTLING + 1):
             offers = gains * discount[:, None]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,12 +76,8 @@ def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str,
     with THREADS.limit(limits=1), ThreadPoolExecutor(1) as pool:
         tested = pool.submit(_backtest, state)
         live = campaign.plan(period, **settings)
-    held = campaign.issued_if_any(live.period)
-    of_issued = bool(held and held.about and not settings)
-    if of_issued and held:
-        live = as_issued(campaign, held, live)
-    now = live.issued()
-    told = Told(held if held and of_issued else now, live.settings)
+    subject = _subject(campaign, live, is_trial=bool(settings))
+    live, told = subject.live, subject.told
     country, reviews = country_of(live.state), campaign.reviews()
     ground, choice = view.ground(live.state.park, live.settings), view.choice(told, live.locations)
     return environment().get_template("report.html").render(
@@ -89,17 +85,15 @@ def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str,
         name=name,
         made=datetime.now(),
         told=told,
-        held=held,
-        of_issued=of_issued,
-        differences=now.differences(held) if held else 0,
+        subject=subject,
         data={"ground": ground, "beliefs": view.beliefs(live), "choice": choice},
         country=country,
-        plan_map=country and _plan_map(country, told, live.locations),
+        plan_map=_plan_map(country, told, live.locations) if country else None,
         tradeoff=charts.tradeoff(live),
         budgets=charts.budgets(live),
         sites=live.advice.sites_in_words if live.advice else [],
         reviews=reviews,
-        review_map=country and reviews and review_map(country, reviews[-1]),
+        review_map=review_map(country, reviews[-1]) if country and reviews else None,
         backtest=tested.result(),
     )  # fmt: skip
 
@@ -110,12 +104,36 @@ def _backtest(state: State) -> Backtest:
     return backtest(state, PERIODS, None)
 
 
-def as_issued(campaign: Campaign, held: Issued, otherwise: Plan) -> Plan:
-    """The plan that would be made now, with the settings that were given for that one alone."""
-    if held.about and held.about["changes"]:
+class Subject(NamedTuple):
+    """The plan that a report is on."""
+
+    told: Told
+    live: Plan
+    """The one that would be made now, from which "What if" starts."""
+    issued: Issued | None
+    """The period's, if it has one."""
+
+    @property
+    def is_issued(self) -> bool:
+        return self.told.plan is self.issued
+
+    @property
+    def differences(self) -> int:
+        return self.live.issued().differences(self.issued) if self.issued else 0
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.is_issued and self.live.issued() != self.issued
+
+
+def _subject(campaign: Campaign, live: Plan, is_trial: bool) -> Subject:
+    issued = campaign.issued_if_any(live.period)
+    if is_trial or issued is None or issued.about is None:
+        return Subject(Told(live.issued(), live.settings), live, issued)
+    if changes := issued.about["changes"]:  # These settings were given for that plan alone.
         with suppress(InputError):  # They may name locations that have since been retired.
-            return campaign.plan(held.period, **held.about["changes"])
-    return otherwise
+            live = campaign.plan(issued.period, **changes)
+    return Subject(Told(issued, live.settings), live, issued)
 
 
 def _plan_map(country: Country, told: Told, ids: list[str]) -> Drawing:

@@ -4,27 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..campaign.planning.reasons import REASONS
 from ..campaign.planning.words import finds_heading
 from ..campaign.settings import Settings
 from ..campaign.storage.issued import Issued
 from ..files.units import unit_named
-from ..files.walks import Walk
+from ..files.walks import PostTotals, Walk, by_post
 from ..options import declared
 
-REASONS = {
-    "record": "finds here have been good for the effort",
-    "similar places": "places nearby or like it have had finds",
-    "groups": "highly ranked groups live here",
-    "little known": "little is known of it yet",
-    "roaming": "it was drawn by lot, so that no place is left alone",
-    "required": "a visit is required",
-    "on the way": "it is on the way to better places",
-    "out of reach": "time or a barrier keeps every patrol from it",
-    "policy": "the campaign's method chose it",
-    "closed": "it is closed",
-    "ruled out": "finds here count for nothing",
-    "better elsewhere": "the effort is expected to do more elsewhere",
-}
 WORTH_A_LOOK = 0.2  # of a location's finds, from which a kind is named
 # These describe the files, or are told in a sentence of their own.
 UNTOLD = ("rank", "reward_weight", "max_loss", "id", "coords", "crs", "unit", "timezone", "sector")
@@ -93,21 +80,8 @@ class Told:
         return [name for name in likely if shares[name] >= WORTH_A_LOOK * total][:3]
 
     @cached_property
-    def posts(self) -> list[dict[str, Any]]:
-        totals = []
-        for post, gain in self.about.get("one_more", {}).items():
-            own = [walk for walk in self.walks if walk.post == post]
-            totals.append(
-                {
-                    "name": post,
-                    "routes": len(own),
-                    "km": sum(walk.km + walk.search_km for walk in own),
-                    "hours": sum(walk.hours for walk in own),
-                    "expected": sum(walk.expected_finds for walk in own),
-                    "one_more": gain,
-                }
-            )
-        return totals
+    def posts(self) -> list[PostTotals]:
+        return by_post(self.walks, self.about.get("one_more", {}))
 
     @cached_property
     def sectors(self) -> dict[str, dict[str, float]]:

@@ -7,11 +7,12 @@ import numpy as np
 
 from ..campaign.park import Park
 from ..campaign.planning.plan import Plan
+from ..campaign.planning.reasons import REASONS
 from ..campaign.settings import Settings
 from ..files.terrain import Land
 from .outline import outline
 from .relief import relief
-from .told import REASONS, Told
+from .told import Told
 
 _DECIMALS = re.compile(r"(\.\d{5})\d+(?![\deE])")  # A metre is finer than any screen.
 
@@ -53,7 +54,7 @@ def beliefs(plan: Plan) -> dict[str, Any]:
         ("Uncertainty", f"How far the finds expected from {full} may be out", (high - low) / 2),
         ("Past effort", f"All recorded {unit or 'effort'}", plan.past_effort),
     ]
-    for name, density in zip(problem.groups, plan.state.problem.density.T, strict=True):
+    for name, density in zip(problem.groups, plan.ranges.T, strict=True):
         layers.append((name, f"{name}, as a multiple of the park's mean", density))
     return {
         "layers": [layer(*each) for each in layers],

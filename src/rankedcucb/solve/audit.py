@@ -16,14 +16,12 @@ def broken(problem: Problem, effort: np.ndarray) -> list[str]:
 def unspent(problem: Problem, levels: np.ndarray, weights: np.ndarray) -> list[str]:
     """A sentence for each budget that is not used up, with the cause."""
     rules, effort = problem.rules, problem.efforts[levels]
-    left = rules.budgets - rules.spent(effort)
+    left = rules.budget.room(effort)
     has_room = levels < rules.high
     wanted = has_room & (weights > 0)
     may_go = wanted.copy()
-    if len(rules.max_sites):
-        may_go &= (levels > 0) | (rules.sites(effort) < rules.max_sites)[
-            rules.pool(rules.max_sites)
-        ]
+    for cap in rules.other_caps:
+        may_go &= cap.use(effort + rules.step) - cap.use(effort) <= cap.room(effort)[cap.pool]
     next_step = rules.cost * rules.step + rules.access_cost * (levels == 0)
     found = []
     for k, rows in enumerate(rules.members):
@@ -43,6 +41,6 @@ def unspent(problem: Problem, levels: np.ndarray, weights: np.ndarray) -> list[s
             cause = f"the cheapest useful step costs {amount(cheapest)}"
         else:
             cause = "a further step is not expected to add anything"
-        label = rules.label(rules.budgets, k)
+        label = rules.budget.label(k)
         found.append(f"{label}{amount(left[k])} of the budget is unspent, because {cause}.")
     return found

@@ -47,6 +47,6 @@ def plain_budget(problem: Problem) -> float | None:
     rules = problem.rules
     if problem.posts or problem.roam or problem.floors or problem.max_loss is not None:
         return None
-    if rules.limited or len(rules.max_sites) or len(rules.budgets) > 1 or not rules.unit_cost:
+    if rules.limited or rules.other_caps or len(rules.budgets) > 1 or not rules.unit_cost:
         return None
     return whole_steps(rules, rules.budgets.item())

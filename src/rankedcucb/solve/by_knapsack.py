@@ -19,12 +19,12 @@ class KnapsackSolver:
         self._efforts, self._expect = problem.efforts, expect
         self.rules = problem.rules if lot is None else with_roaming(problem, lot)
         """With this round's roaming visits required."""
-        self.drawn = self.rules.low > problem.rules.low
+        self.drawn = self.rules.low - problem.rules.low
 
     def solve(
         self, values: np.ndarray, promises: list[Promise], starts: list[Solution]
     ) -> Solution:
-        if promises or len(self.rules.max_sites):
+        if promises or self.rules.other_caps:
             search = self._search(values, promises, starts)
             if search.levels is None:
                 raise clash(self._to_blame(values, promises, starts), search.bound == -np.inf)

@@ -1,6 +1,7 @@
 """Plans that are patrols from posts. Required visits, roaming and promises all become values."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,7 +26,31 @@ PATIENCE = 66  # rounds unvisited, by which the offer has grown to a whole patro
 FORCE = 20  # times all that a patrol could gain, which a required step is worth
 
 
+@dataclass
+class _Price:
+    """A search for the least that must be paid for a promise."""
+
+    first: float
+    now: float = 0.0
+    too_low: float = 0.0
+    enough: float = np.inf
+
+    def adjust(self, fell_short: bool) -> None:
+        if fell_short:
+            self.too_low = self.now
+            if self.enough <= self.now:  # It was enough until the other prices changed.
+                self.enough = np.inf
+        else:
+            self.enough = self.now
+        if self.enough == np.inf:
+            self.now = max(4 * self.too_low, self.first)
+        else:
+            self.now = (self.too_low + self.enough) / 2
+
+
 class RouteSolver:
+    """The first plan is made from nothing. Each later one reworks it, for a fifth of the work."""
+
     def __init__(
         self, problem: Problem, expect: Callable[[], np.ndarray], lot: Lot | None, seed: int
     ) -> None:
@@ -44,7 +69,7 @@ class RouteSolver:
             count = int(draws + luck)
             drawn = order[(reachable & (problem.rules.high > 0))[order]][:count]
             self._urgency[drawn] = FIRST_OFFER + (lot.unvisited[drawn] / PATIENCE) ** 3
-        self.drawn = self._urgency > 0
+        self.drawn = (self._urgency > 0).astype(int)
 
     def solve(
         self, values: np.ndarray, promises: list[Promise], starts: list[Solution]
@@ -79,14 +104,12 @@ class RouteSolver:
         """Pay for each promise that falls short, until it does not; then see if less will do."""
         paid = np.array([promise.weights[:, None] * self._expect() for promise in promises])
         usual = self._patrol_worth(values) / np.array([self._patrol_worth(part) for part in paid])
-        prices, (low, high) = np.zeros(len(promises)), np.array([[0.0], [np.inf]]) + 0 * usual
-        last = tried[0]
+        prices, last = [_Price(start) for start in usual / 4], tried[0]
         for _ in range(TRIES):
-            short = self._shortfalls(last, promises) > 0
-            low, high = np.where(short, prices, low), np.where(short, high, prices)
-            high[high <= low] = np.where(short, np.inf, low)[high <= low]
-            prices = np.where(np.isinf(high), np.maximum(4 * low, usual / 4), (low + high) / 2)
-            tried.append(last := self._routed(values, last, np.tensordot(prices, paid, 1)))
+            for price, shortfall in zip(prices, self._shortfalls(last, promises), strict=True):
+                price.adjust(fell_short=shortfall > 0)
+            last = self._routed(values, last, np.tensordot([p.now for p in prices], paid, 1))
+            tried.append(last)
         if not (keeping := [plan for plan in tried if not self._shortfalls(plan, promises).any()]):
             raise clash(promises, proven=False)
         return max(keeping, key=lambda plan: between_levels(values, self._counted(plan)).sum())

@@ -18,6 +18,11 @@ from .mending import exhaust, mend
 MAX_PRICINGS = 80
 CLOSE = 2e-5  # A bound this near, as a share of the objective, is not worth more pricing.
 MENDING_MOVES = 1_200
+# On top of a rule's price, as multiples of it. The mild ones let a plan cross a rule on its way to
+# a better one, and the last makes it keep them all.
+FINES = (0.05, 0.3, 2, 30, 1e6)
+LEAST_PRICE = 0.1  # of the objective, for the whole of a limit, so that a free rule is fined too
+GOLDEN = 0.6180339887498949  # Any run of its multiples falls evenly between whole numbers.
 DOUBTFUL = 0.004  # A gap this wide is worth branching for,
 MOST_BRANCHED = 2_500  # if no more choices than this are left open.
 
@@ -27,7 +32,7 @@ class Search:
 
     def __init__(self, rules: Rules, values: np.ndarray, limits: Limits) -> None:
         self.rules, self.values, self.limits = rules, values, limits
-        self.pool, self.rows = rules.pool(rules.budgets), np.arange(len(values))
+        self.pool, self.rows = rules.budget.pool, np.arange(len(values))
         self.size = np.abs(values).max(axis=1).sum() or 1.0
         self.levels: np.ndarray | None = None
         self.value, self.bound = -np.inf, np.inf
@@ -117,38 +122,36 @@ class Search:
         plans = np.array(self.plans[: len(mix)])
         used = mix[:, self.pool] > 1e-9
         disputed = (used & (plans != plans[used.argmax(axis=0), self.rows])).any(axis=0)
-        # Like disputes stand side by side, and golden-ratio steps share each run of them evenly.
-        order = np.lexsort((*np.where(used, plans, 0)[used.any(axis=1)], self.pool, disputed))
+        # Locations that the same plans dispute in the same way stand side by side, so that the lots
+        # share each run of them evenly.
+        choices = np.where(used, plans, 0)[used.any(axis=1)]
+        order = np.lexsort((*choices, self.pool, disputed))
         lot = np.empty(len(order))
-        lot[order] = (0.5 + self.rows * 0.6180339887498949) % 1
+        lot[order] = (0.5 + self.rows * GOLDEN) % 1
         pick = (mix.cumsum(axis=0)[:, self.pool] < lot).sum(axis=0)
         return plans[np.minimum(pick, len(mix) - 1), self.rows]
 
     def _mend(self, levels: np.ndarray, net: np.ndarray) -> None:
         """Improve `levels` by one or two moves at a time, fining broken rules ever harder."""
         limits = self.limits
-        for fine in (0.05, 0.3, 2, 30, 1e6):
-            harm = net[self.rows, levels][:, None] - net
-            harm[self.rows, levels] = np.inf
-            # The least harmful moves from and to each level, so that ties leave every kind in.
-            kind = (levels[:, None] * net.shape[1] + np.arange(net.shape[1])).ravel()
-            order = np.argsort(harm, axis=None)[: np.isfinite(harm).sum()]
-            order = order[np.argsort(kind[order], kind="stable")]
-            place = np.arange(len(order)) - np.searchsorted(kind[order], kind[order])
-            varied = order[np.argsort(place, kind="stable")[: MENDING_MOVES // 3]]
-            least = order[np.argsort(harm.flat[order])[: MENDING_MOVES - len(varied)]]
-            where, to = np.divmod(np.union1d(varied, least), net.shape[1])
-            fines = self.prices + fine * (self.prices + 0.1 * self.size / limits.scale)
+        for fine in FINES:
+            where, to = _likely_moves(self._harm(levels, net), levels)
+            fines = self.prices + fine * (self.prices + LEAST_PRICE * self.size / limits.scale)
             room = limits.most - limits.sums(levels)
             mend(levels, where, to, self.values, limits.use, limits.row, room, fines)
             if limits.hold(levels):
                 return self._offer(levels)
 
+    def _harm(self, levels: np.ndarray, net: np.ndarray) -> np.ndarray:
+        """(locations, levels + 1): what each move from `levels` would lose. Staying is no move."""
+        harm = net[self.rows, levels][:, None] - net
+        harm[self.rows, levels] = np.inf
+        return harm
+
     def _exhaust(self, net: np.ndarray) -> None:
         """Try every set of moves that the prices cannot rule out."""
         limits, levels = self.limits, net.argmax(axis=1)
-        harm = net[self.rows, levels][:, None] - net
-        harm[self.rows, levels] = np.inf
+        harm = self._harm(levels, net)
         ceiling = net[self.rows, levels].sum() + self.prices @ limits.most
         moves = np.flatnonzero(harm < ceiling - self.value)
         moves = moves[np.argsort(harm.flat[moves], kind="stable")]
@@ -176,3 +179,19 @@ class Search:
         if levels is not None:
             self._offer(levels)
         self.bound = max(min(self.bound, bound), self.value)
+
+
+def _likely_moves(harm: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The locations and the new levels of the least harmful moves.
+
+    Where many tie, those could all be of one kind, such as from level 0 to level 1. So a third of
+    them are taken from each kind in turn.
+    """
+    width = harm.shape[1]
+    kind = (levels[:, None] * width + np.arange(width)).ravel()
+    by_harm = np.argsort(harm, axis=None)[: np.isfinite(harm).sum()]
+    by_kind = by_harm[np.argsort(kind[by_harm], kind="stable")]
+    place_in_kind = np.arange(len(by_kind)) - np.searchsorted(kind[by_kind], kind[by_kind])
+    varied = by_kind[np.argsort(place_in_kind, kind="stable")[: MENDING_MOVES // 3]]
+    least = by_kind[np.argsort(harm.flat[by_kind])[: MENDING_MOVES - len(varied)]]
+    return np.divmod(np.union1d(varied, least), width)

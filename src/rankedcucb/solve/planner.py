@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from warnings import warn
 
 import numpy as np
@@ -19,6 +19,12 @@ from .solver import Solution, Solver
 
 if TYPE_CHECKING:
     from ..routes.route import Routes
+
+
+class Floors(NamedTuple):
+    promises: list[Promise]
+    plans: list[Solution]
+    """For each, the plan that is best for its group alone."""
 
 
 class Planner:
@@ -61,9 +67,11 @@ class Planner:
         values = (self.problem.weights if weights is None else weights)[:, None] * self.curves
         if self.problem.max_loss is not None:
             return self._capped(values, self.problem.max_loss)
-        if not self.problem.floors:
-            return self.unpromised(values)
-        return self.solver.solve(values, *self.floors)
+        return self.above_floors(values)
+
+    def above_floors(self, values: np.ndarray) -> Solution:
+        """The best plan for any values, with `max_loss` set aside."""
+        return self.solver.solve(values, self.floors.promises, self.floors.plans)
 
     def within_loss(self, loss: float) -> Solution:
         """The most expected priority, for at most this share of the reward-only plan's finds."""
@@ -71,12 +79,13 @@ class Planner:
         return self._capped((self.problem.priority_weights + 1e-7)[:, None] * self.expected, loss)
 
     def _capped(self, values: np.ndarray, loss: float) -> Solution:
-        promise, (floors, starts) = self.loss_promise(loss), self.floors
-        return self.solver.solve(values, [*floors, promise], [*starts, self.reward_only])
+        promises = [*self.floors.promises, self.loss_promise(loss)]
+        return self.solver.solve(values, promises, [*self.floors.plans, self.reward_only])
 
     def loss_promise(self, loss: float) -> Promise:
         least = (1 - loss) * self.problem.harm @ self.rewards(self.reward_only.levels)
-        words = f"max_loss {amount(100 * loss)}% ({amount(least)} expected finds)"
+        weighed = "" if (self.problem.harm == 1).all() else ", each counted by its harm"
+        words = f"max_loss {amount(100 * loss)}% ({amount(least)} expected finds{weighed})"
         return Promise(self.problem.harm, least, words, "max_loss")
 
     @cached_property
@@ -93,8 +102,7 @@ class Planner:
         return between_levels(self.expected, np.minimum(levels, self.problem.rules.high))
 
     @cached_property
-    def floors(self) -> tuple[list[Promise], list[Solution]]:
-        """The promise made by each floor, and the plan that is best for its group alone."""
+    def floors(self) -> Floors:
         promises, plans = [], []
         for g, part in self.problem.floors.items():
             density = self.problem.density[:, g]
@@ -102,7 +110,7 @@ class Planner:
             least = part * density @ self.rewards(plans[-1].levels)
             words = f"the floor {self.problem.groups[g]}={amount(100 * part)}%"
             promises.append(Promise(density, least, f"{words} (benefit {amount(least)})", "floor"))
-        return promises, plans
+        return Floors(promises, plans)
 
 
 def best_plan(problem: Problem, curves: ArrayLike, seed: int = 0) -> np.ndarray:

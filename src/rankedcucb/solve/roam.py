@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..model.problem import Problem
-from ..model.rule import ROUNDING
+from ..model.rule import ROUNDING, Cap
 from ..model.rules import Rules
 
 PATIENCE = 3.0  # rounds unvisited, which make a location e times as likely to be drawn
@@ -37,38 +37,52 @@ class Lot:
 
 
 def with_roaming(problem: Problem, lot: Lot) -> Rules:
-    """The problem's rules, with its `roam` share of each budget spent on required visits."""
+    """The problem's rules, with its `roam` share of each cap spent on required visits."""
     rules = problem.rules
     order, luck = lot.draw(problem.roam * problem.budget / max(rules.costs[:, 1].mean(), 1e-9))
-    required = rules.low * rules.step
     order = order[((rules.low == 0) & (rules.high > 0))[order]]
-    # A share too small for one visit buys one in that share of the rounds, or it would never roam.
-    first_visit = np.full(len(rules.budgets), np.inf)
-    pools, first = np.unique(rules.pool(rules.budgets)[order], return_index=True)
-    first_visit[pools] = (rules.cost * rules.step + rules.access_cost)[order[first]]
-
-    def allowance(limits: np.ndarray, used: np.ndarray, one: np.ndarray | float) -> list[float]:
-        share = problem.roam * limits
-        share = np.where(share > luck * one, np.maximum(share, one), share)
-        return (np.minimum(share, limits - used) * (1 + ROUNDING / 2)).tolist()
-
-    money = allowance(rules.budgets, rules.spent(required), first_visit)
-    sites = allowance(rules.max_sites, rules.sites(required)[: len(rules.max_sites)], 1) or [np.inf]
-    purse, quota = rules.pool(rules.budgets).tolist(), rules.pool(rules.max_sites).tolist()
-    step_cost, access = (rules.cost * rules.step).tolist(), rules.access_cost.tolist()
-
-    low, drawn = rules.low.copy(), []
-    for i in order.tolist():
-        if sites[quota[i]] >= 1 and money[purse[i]] >= access[i] + step_cost[i]:
-            sites[quota[i]] -= 1
-            money[purse[i]] -= access[i] + step_cost[i]
-            low[i] = 1
-            drawn.append(i)
-    while drawn:  # With too few sites to take the share at one step each, stay longer.
-        waiting, drawn = drawn, []
-        for i in waiting:
-            if low[i] < rules.high[i] and 0 < step_cost[i] <= money[purse[i]]:
-                money[purse[i]] -= step_cost[i]
-                low[i] += 1
-                drawn.append(i)
+    left = [_allowance(cap, rules, problem.roam, order, luck) for cap in rules.caps]
+    low, level = rules.low.copy(), 1
+    # With too few sites to take the share at one step each, stay longer.
+    while len(order := _afforded(rules, left, order, level)):
+        low[order] = level
+        level += 1
+        order = order[(rules.high[order] >= level) & (rules.cost[order] > 0)]
     return replace(rules, low=low)
+
+
+def _allowance(cap: Cap, rules: Rules, share: float, order: np.ndarray, luck: float) -> list[float]:
+    """What roaming may take of each of a cap's limits.
+
+    A share too small for one visit buys one in that share of the rounds, or it would never roam.
+    """
+    one_visit = np.full(len(cap.most), np.inf)
+    pools, first = np.unique(cap.pool[order], return_index=True)
+    one_visit[pools] = _price(cap, rules, 1)[order[first]]
+    due = share * cap.most
+    due = np.where(due > luck * one_visit, np.maximum(due, one_visit), due)
+    return (np.minimum(due, cap.room(rules.low * rules.step)) * (1 + ROUNDING / 2)).tolist()
+
+
+def _afforded(rules: Rules, left: list[list[float]], order: np.ndarray, level: int) -> np.ndarray:
+    """Those of `order` whose step up to `level` can be paid for, in turn, out of what is `left`."""
+    caps = [
+        (own, cap.pool[order].tolist(), _price(cap, rules, level)[order].tolist())
+        for cap, own in zip(rules.caps, left, strict=True)
+    ]
+    taken = np.zeros(len(order), bool)
+    for k in range(len(order)):
+        for own, pool, price in caps:
+            if price[k] > own[pool[k]]:
+                break
+        else:
+            taken[k] = True
+            for own, pool, price in caps:
+                own[pool[k]] -= price[k]
+    return order[taken]
+
+
+def _price(cap: Cap, rules: Rules, level: int) -> np.ndarray:
+    """What each location's step up to this level takes of a cap."""
+    effort = np.full(len(rules.low), rules.step)
+    return cap.use(level * effort) - cap.use((level - 1) * effort)

@@ -22,7 +22,7 @@ class Solution(NamedTuple):
 
 class Solver(Protocol):
     drawn: np.ndarray
-    """(locations,): True where this round's lot has fallen."""
+    """(locations,): the steps that this round's lot asks for."""
 
     def solve(
         self, values: np.ndarray, promises: list[Promise], starts: list[Solution]

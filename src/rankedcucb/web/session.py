@@ -56,7 +56,7 @@ class Session:
     def as_seen(self, version: str) -> Iterator[None]:
         """The campaign checks again within each transaction, as a command may run at any time."""
         if version != self.version:
-            raise Outdated("The campaign has changed meanwhile, so nothing was done.")
+            raise Outdated
         if version == NO_CAMPAIGN:
             yield
             return
@@ -72,7 +72,7 @@ class Session:
 
     def confirm(self, ticket: str) -> Receipt:
         if (waiting := self._waiting.pop(ticket, None)) is None:
-            raise Outdated("That preview has been used, or is too old, so nothing was done.")
+            raise Outdated("That preview has been used, or is too old")
         with self.as_seen(waiting.version):
             return waiting.make()
 
@@ -92,7 +92,11 @@ class Session:
 def only(form: Form, names: Iterable[str]) -> Form:
     """Only declared options reach the campaign, and none of those is a path."""
     given = {name: form[name] for name in names if form.get(name) not in (None, "")}
-    # A free-form coordinate system can name files for the projection library to open.
-    if not re.fullmatch(r"(\w+:)?\w+", str(given.get("crs", "none"))):
-        raise InputError(f'crs is "{given["crs"]}". Give a code such as EPSG:32737.', "crs")
+    check_crs(given)
     return given
+
+
+def check_crs(form: Form) -> None:
+    """A free-form coordinate system can name files for the projection library to open."""
+    if not re.fullmatch(r"(\w+:)?\w+", str(form.get("crs") or "none")):
+        raise InputError(f'crs is "{form["crs"]}". Give a code such as EPSG:32737.', "crs")

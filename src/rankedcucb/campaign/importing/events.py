@@ -85,12 +85,13 @@ class NewEvents:
             if not self._options.add:
                 _refuse_reused_ids(file.name, meeting.new)
             if len(meeting.corrected) and not self._options.replace:
-                at, by = meeting.corrected[0]
+                pair = meeting.corrected[0]
+                was, now = meeting.held[pair["held"]], meeting.new[pair["new"]]
                 further = "" if self._options.add else ", or --add if these are other events"
                 raise InputError(
                     f"{file.name} differs from what is held for "
                     f"{plural(len(meeting.corrected), 'event')}. For example, "
-                    f"{_described(meeting.held[at])} is now {_described(meeting.new[by])}. "
+                    f"{_described(was)} is now {_described(now)}. "
                     f"Use --replace if the file is right{further}.",
                     "replace",
                 )
@@ -128,7 +129,7 @@ class NewEvents:
         new = meeting.new
         where = self._ground.locate(new)
         finds, inside = np.isfinite(new["count"]), where >= 0
-        used, changed = finds & inside, np.isin(np.arange(len(new)), meeting.corrected[:, 1])
+        used, changed = finds & inside, np.isin(np.arange(len(new)), meeting.corrected["new"])
         spans = np.zeros(len(new), DATED)
         spans["location"], spans["first"], spans["last"] = where, new["first"], new["last"]
         fresh = meeting.fresh & (~new["counted"] | overlapping(spans, self._restated))

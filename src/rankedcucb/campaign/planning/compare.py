@@ -26,7 +26,7 @@ def scored(name: str, effort: np.ndarray, ours: Plan) -> Scored:
     """What the forecasts and rules behind `ours` make of `effort`."""
     problem = ours.problem
     rewards = ours.predict(effort)
-    promises = list(ours.planner.floors[0])
+    promises = list(ours.planner.floors.promises)
     if problem.max_loss is not None:
         promises.append(ours.planner.loss_promise(problem.max_loss))
     faults = broken(problem, effort) + [
@@ -43,7 +43,7 @@ def scored(name: str, effort: np.ndarray, ours: Plan) -> Scored:
             faults.append(
                 f"It takes {figure(effort.sum())} km. The patrols walk about {figure(reach)}."
             )
-    spent = float(problem.rules.spent(effort).sum())
+    spent = float(problem.rules.budget.sums(effort).sum())
     return Scored(name, problem.score(rewards), problem.groups, spent, faults)
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -15,11 +15,30 @@ from ...model.problem import Problem
 from ...policies import PAPER_POLICIES, policy_named
 from ...policies.policy import Policy
 from ...policies.pooled import PooledUCB
+from ..settings import Settings
 from ..storage.state import State
 from .kept import kept_fit
 from .plan import Outlook, Plan
 from .threats import Threats, refuse_unknown
 from .walks import tracked_pace
+
+FIRST_DRAW = 2**17  # It keeps the lot's number positive for days before 1970.
+
+
+class Found(NamedTuple):
+    """The finds before a period, from the first that has a kind."""
+
+    rows: np.ndarray
+    by_kind: dict[str, int]
+
+
+@dataclass
+class Made:
+    """What has been worked out from one set of records. Its keys hold what else that took."""
+
+    policies: dict[tuple, Policy] = field(default_factory=dict)
+    shares: dict[tuple, np.ndarray] = field(default_factory=dict)
+    found: dict[int, Found] = field(default_factory=dict)
 
 
 class Fits:
@@ -31,52 +50,44 @@ class Fits:
         The fit is kept beside the campaign's `path`, if there is one.
         """
         self.path, self.state = path, state
-        self._made: dict[tuple, Any] = {}
+        self._made = Made()
         if earlier and earlier.state.settings.fits_as(state.settings):
             self._made = earlier._made
 
     def plan(self, period: str | None = None, changes: Mapping[str, Any] | None = None) -> Plan:
         state, calendar = self.state, self.state.settings.calendar
         when = state.next_period if period is None else calendar.read(str(period))
-        settings = state.settings.for_one_plan(changes or {})
-        if settings.closed_in != state.settings.closed_in:
-            state.park.check_seasons(settings)
-        settings = settings.in_months(calendar.months_of(when))
+        settings = self._settings(when, changes or {})
         pace = None if settings.pace else tracked_pace(state, calendar.start(when))
         problem = state.problem
         if settings != state.settings or pace:
             problem = state.park.problem(settings, pace or LEVEL_PACE)
-        ranges = problem.density
-        if settings.threats != state.settings.threats:
-            refuse_unknown(settings, list(state.totals.finds_by_kind()))
-        counts = self._found(when)[1]
+        ranges, counts = problem.density, self._found(when).by_kind
         # Until some find has a kind, nothing tells how finds divide among the threats.
         threats = Threats.of(settings if counts else replace(settings, threats={}), counts)
         outlook = self._outlook(problem, when, threats)
         if settings.threats and counts:
-            problem = problem.threatened(
-                outlook.shares, outlook.threats.harm, outlook.threats.hurts
-            )
-        policy: Policy = outlook.model
-        if settings.policy != "pooled":
-            policy = self._trained(settings.policy, problem, when)
-        policy = copy(policy)
+            problem = problem.threatened(outlook.shares, threats.harm, threats.hurts)
+        policy = copy(self._trained(settings.policy, problem, when))
         policy.problem = problem
         # Whichever policy chooses the effort, PooledUCB says what to expect of it.
-        planner = policy.planner(draw=calendar.start(when) + 2**17, expect=outlook.model.estimate)
+        planner = policy.planner(FIRST_DRAW + calendar.start(when), outlook.model.estimate)
         return Plan(state, settings, when, planner, policy.weights(), outlook, pace, ranges)
 
+    def _settings(self, when: int, changes: Mapping[str, Any]) -> Settings:
+        """Those of one plan, checked."""
+        stored = self.state.settings
+        settings = stored.for_one_plan(changes)
+        if settings.closed_in != stored.closed_in:
+            self.state.park.check_seasons(settings)
+        if settings.threats != stored.threats:
+            refuse_unknown(settings, list(self.state.totals.finds_by_kind()))
+        return settings.in_months(stored.calendar.months_of(when))
+
     def _outlook(self, problem: Problem, when: int, threats: Threats) -> Outlook:
-        key = (
-            "outlook",
-            when,
-            problem.step,
-            problem.levels,
-            repr(threats.of_kind),
-            len(threats.names),
-        )
-        if key not in self._made:
-            model = cast(PooledUCB, self._trained("pooled", problem, when))
+        model = cast(PooledUCB, self._trained("pooled", problem, when))
+        key = when, problem.step, problem.levels, repr(threats.of_kind), len(threats.names)
+        if key not in self._made.shares:
             records, by_kind = model.records, self._by_kind(model, when, threats)
 
             def fit() -> dict[str, Any]:
@@ -88,15 +99,13 @@ class Fits:
             inputs = *vars(records).values(), by_kind, problem.features, problem.coords
             about = problem.levels, problem.reward, problem.rounds_per_year
             arrays = kept_fit(self.path, (*inputs, *about), fit) if self.path else fit()
-            model.forecast = Forecast.of_arrays(arrays)
-            self._made[key] = model, arrays["shares"]
-        model, shares = self._made[key]
-        return Outlook(model, shares, threats)
+            model.forecast, self._made.shares[key] = Forecast.of_arrays(arrays), arrays["shares"]
+        return Outlook(model, self._made.shares[key], threats)
 
     def _trained(self, name: str, problem: Problem, when: int) -> Policy:
         """The policy `name`, having seen every period before `when`, and none from then on."""
         key = name, when, problem.step, problem.levels
-        if key not in self._made:
+        if key not in self._made.policies:
             # Phasing priority in would have a campaign's first plans ignore the ranking.
             options = {"phase_in": False} if name in PAPER_POLICIES else {}
             policy = policy_named(name)(problem, self.state.settings.seed, **options)
@@ -104,21 +113,19 @@ class Fits:
             for period, following in pairwise([*visits.periods.tolist(), when]):
                 policy.observe(*visits.in_period(period))
                 policy.wait(following - period - 1)
-            self._made[key] = policy
-        return self._made[key]
+            self._made.policies[key] = policy
+        return self._made.policies[key]
 
-    def _found(self, when: int) -> tuple[np.ndarray, dict[str, int]]:
-        """The finds before a period, from the first that has a kind; and their sums by kind."""
-        if ("found", when) not in self._made:
-            found = self.state.totals.all_found()
-            before = found["first"] < self.state.settings.calendar.start(when)
-            found = found[before]
-            first_named = found["first"].min(where=found["kind"] != "", initial=2**30)
-            found = found[found["first"] >= first_named]
-            kinds = sorted(set(found["kind"].tolist()))
-            sums = {kind: int(found["count"][found["kind"] == kind].sum()) for kind in kinds}
-            self._made["found", when] = found, sums
-        return self._made["found", when]
+    def _found(self, when: int) -> Found:
+        if when not in self._made.found:
+            rows = self.state.totals.all_found()
+            rows = rows[rows["first"] < self.state.settings.calendar.start(when)]
+            first_named = rows["first"].min(where=rows["kind"] != "", initial=2**30)
+            rows = rows[rows["first"] >= first_named]
+            kinds = sorted(set(rows["kind"].tolist()))
+            sums = {kind: int(rows["count"][rows["kind"] == kind].sum()) for kind in kinds}
+            self._made.found[when] = Found(rows, sums)
+        return self._made.found[when]
 
     def _by_kind(self, model: PooledUCB, when: int, threats: Threats) -> np.ndarray:
         """(visits, threats): the finds of each of the model's visits."""
@@ -126,7 +133,7 @@ class Fits:
         table = np.zeros((len(records), len(threats.names)))
         if len(threats.names) < 2 or not len(records):
             return table
-        found, size = self._found(when)[0], len(state.all_ids)
+        found, size = self._found(when).rows, len(state.all_ids)
         rounds = state.settings.calendar.period(found["first"]) - state.visits.periods[0]
         theirs = rounds * size + found["location"]
         ours = records.when * size + state.numbers[records.where]

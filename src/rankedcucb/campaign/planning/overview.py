@@ -82,10 +82,13 @@ def _periods(state: State, span: str | None) -> tuple[int, int]:
     start, *others = (
         read_span(part, "period") for part in re.split(r"\.\.| to ", span, maxsplit=1)
     )
-    first, last = calendar.period([start.first, (others or [start])[0].last]).tolist()
-    if last < first:
+    last_day = (others or [start])[0].last
+    if last_day < start.first:
         raise InputError(f'period is "{span}", which ends before it starts.', "period")
-    return first, last + 1
+    # A period that two spans share, as a week at New Year, goes to the one that has its middle.
+    first, last = calendar.period([start.first, last_day]).tolist()
+    inside = [p for p in range(first, last + 1) if start.first <= calendar.middle(p) <= last_day]
+    return (inside[0], inside[-1] + 1) if inside else (first, last + 1)
 
 
 def _searches(visits: Visits, calendar: Calendar, first: int, end: int) -> tuple[Searches, bool]:

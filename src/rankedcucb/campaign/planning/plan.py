@@ -19,6 +19,7 @@ from ..settings import Settings
 from ..storage.issued import Issued, in_id_order
 from ..storage.state import State
 from . import words
+from .reasons import reasons
 from .summary import summary
 from .threats import Threats, unknown_threats
 from .walks import Walker
@@ -63,7 +64,9 @@ class Plan:
         self._policy_weights = weights
         self.solution = solution = planner.plan(weights)
         self.levels, self.effort, self.gap = solution.levels, solution.effort, solution.gap
-        self._tracked_pace, self._ranges, self._walker = tracked_pace, ranges, None
+        self.ranges = ranges
+        """(locations, groups): each group's density, whatever threatens it."""
+        self._tracked_pace, self._walker = tracked_pace, None
         if state.park.terrain is not None:
             self._walker = Walker(state.park.terrain, self.problem, settings.search_km)
             self.effort = self._walker.effort(routes_of(solution))
@@ -72,7 +75,7 @@ class Plan:
         """The effort that adds to the forecast. Routes may walk more, on their way."""
         self.expected = planner.rewards(self.levels)
         self.score = self.problem.score(self.expected)
-        self.spent = self.problem.rules.spent(self.effort)
+        self.spent = self.problem.rules.budget.sums(self.effort)
         """What it takes from each budget."""
         if weights is None:
             by_loss = self.problem.max_loss is not None
@@ -125,7 +128,7 @@ class Plan:
 
         values = self.weights[:, None] * self.planner.expected
         return Advice(
-            self.problem, self._walker.terrain, routes_of(self.solution), values, self._ranges
+            self.problem, self._walker.terrain, routes_of(self.solution), values, self.ranges
         )
 
     @cached_property
@@ -139,56 +142,8 @@ class Plan:
 
     @cached_property
     def reasons(self) -> np.ndarray:
-        """A key of `report.told.REASONS` for each location."""
-        found = self.past.by_location(self.past.finds * (self.past.effort > 0)) > 0
-        tests = self._tests_on_foot() if self._walker else self._tests(found)
-        has_covariates = self.problem.features is not None or self.problem.coords is not None
-        tests |= {
-            "record": found,
-            "similar places": np.full(len(found), found.any() and has_covariates),
-        }
-        return np.select(list(tests.values()), list(tests), "little known")
-
-    def _tests_on_foot(self) -> dict[str, np.ndarray]:
-        routes, rules = routes_of(self.solution), self.problem.rules
-        yields = self.weights * self.expected / np.maximum(self.effort, 1e-9)
-        usual = yields @ self.effort / max(self.effort.sum(), 1e-9)
-        return {
-            "closed": rules.closed,
-            "out of reach": (self.effort == 0) & ~routes.router.network.reachable,
-            "better elsewhere": self.effort == 0,
-            "required": rules.low > 0,
-            "roaming": self.planner.solver.drawn & (yields < usual),
-            "on the way": (yields < usual / 2) | (routes.effort == 0),
-            "policy": np.full(len(yields), self.settings.policy in ("even", "random")),
-        }
-
-    def _tests(self, found: np.ndarray) -> dict[str, np.ndarray]:
-        """Each asks what would take a location out."""
-        planner, rules, levels = self.planner, self.problem.rules, self.levels
-        sure = planner.unpromised(self.weights[:, None] * planner.expected).levels
-        ruled_out = (self.weights <= 0) & (self.problem.max_loss is None)
-        return {
-            "closed": rules.high == 0,
-            "ruled out": (levels == 0) & ruled_out,
-            "better elsewhere": levels == 0,
-            "required": levels == rules.low,
-            "roaming": self._roams(),
-            "policy": np.full(len(levels), self.settings.policy in ("even", "random")),
-            "groups": (2 * planner.reward_only.levels <= levels)
-            & (self.weights > self.weights.mean()),
-            "little known": (2 * sure <= levels) & ~found & (self.problem.max_loss is None),
-        }
-
-    def _roams(self) -> np.ndarray:
-        """Drawn by lot, and with little reason besides. Once the way is paid, a visit may grow."""
-        planner, drawn = self.planner, self.planner.solver.drawn
-        grown = self.levels > planner.solver.rules.low  # type: ignore[attr-defined]
-        if not (drawn & grown).any():
-            return drawn
-        without_lot = Planner(self.problem, planner.curves, lambda: planner.expected)
-        unprompted = without_lot.unpromised(self.weights[:, None] * planner.curves).levels
-        return drawn & (~grown | (unprompted == 0))
+        """A key of `reasons.REASONS` for each location."""
+        return reasons(self)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -276,9 +231,18 @@ class Plan:
         frontier: dict[bytes, tuple[float, Score]] = {}
         for weight in WEIGHTS:
             problem = self.problem.reweighted(weight)
-            rewards = self._rewards_of(self.planner.plan(problem.weights))
+            rewards = self._rewards_of(self._with_weight(weight))
             frontier.setdefault(rewards.tobytes(), (weight, problem.score(rewards)))
         return list(frontier.values())
+
+    def _with_weight(self, weight: float) -> Solution:
+        problem, planner = self.problem, self.planner
+        by_own_weight = problem.max_loss is None and self._policy_weights is None
+        if weight == problem.reward_weight and by_own_weight:
+            return self.solution
+        if weight == 1 and not problem.floors:
+            return planner.reward_only
+        return planner.above_floors(problem.reweighted(weight).weights[:, None] * planner.curves)
 
     def budget_curve(self) -> list[tuple[float, Score]]:
         """Other budgets, as shares of this one, each with the score of the plan that it would give.

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import InputError, plural
+from ...errors import InputError, examples, plural
 from ...files.formats import FOR_ROUTES, WRITTEN, Format, gpx
 from ...files.ids import slug
 from ...files.output import whole_files
@@ -67,7 +67,22 @@ def publish(store: Store, plan: Issued, wanted: Wanted) -> list[str]:
         for output, draft in zip(outputs, drafts, strict=True):
             output.write(draft)
     wrote = [f"Wrote {o.path}{f', with {o.holds}' if o.holds else ''}." for o in outputs]
-    return wrote + list(dict.fromkeys(output.warning for output in outputs if output.warning))
+    warnings = list(dict.fromkeys(output.warning for output in outputs if output.warning))
+    return wrote + warnings + _left_over(wanted, paths)
+
+
+def _left_over(wanted: Wanted, written: list[Path]) -> list[str]:
+    """A warning of files for handhelds that could pass for some of those just written."""
+    others = {
+        file.name
+        for path in (wanted.out, wanted.routes)
+        if path and path.suffix.lower() == ".gpx"
+        for file in path.parent.iterdir()
+        if file.name.startswith(f"{path.stem}-") and file not in written and gpx.is_ours(file)
+    }
+    if not others:
+        return []
+    return [f"Left from earlier, and no part of this plan: {examples(sorted(others), 20)}."]
 
 
 def _format(path: Path, formats: dict[str, Format], option: str) -> Format:
@@ -113,17 +128,24 @@ def _of_routes(plan: Issued, path: Path) -> list[Output]:
     if kind.writes == "table":
         write = partial(kind.module.write, columns=table_of(walks))
         return [Output(path, write, plural(len(walks), "route"))]
-    files = _for_handhelds(path, walks) if kind.writes == "waypoints" else {path: walks}
+    if kind.writes != "waypoints":
+        write = partial(kind.module.write_routes, walks=walks)
+        return [Output(path, write, plural(len(walks), "route"))]
+    posts = list((plan.about or {}).get("one_more", ()))
+    write = partial(gpx.write_routes, period=plan.period)
     return [
-        Output(target, partial(kind.module.write_routes, walks=own), plural(len(own), "route"))
-        for target, own in files.items()
+        Output(target, partial(write, walks=own), plural(len(own), "route"))
+        for target, own in _for_handhelds(path, walks, posts).items()
     ]
 
 
-def _for_handhelds(path: Path, walks: list[Walk]) -> dict[Path, list[Walk]]:
-    """A file for each post; or several, if one would be more than an older GPS holds."""
-    files = {}
-    for target, rows in _split(path, [walk.post for walk in walks], range(len(walks))).items():
+def _for_handhelds(path: Path, walks: list[Walk], posts: list[str]) -> dict[Path, list[Walk]]:
+    """A file for each post; or several, if one would be more than an older GPS holds.
+
+    A post with no routes gets an empty one, which takes the place of its last.
+    """
+    files, owners = {}, [walk.post for walk in walks] + posts
+    for target, rows in _split(path, owners, range(len(walks))).items():
         loads: list[list[Walk]] = [[]]
         for walk in (walks[row] for row in rows):
             if loads[-1] and not gpx.fits([*loads[-1], walk]):

@@ -21,6 +21,8 @@ class Review:
     expected: float
     due: float
     """As much of `expected` as the effort spent at each target is of what was asked there."""
+    found_as_planned: float
+    """The finds to set beside `due`. Where a target got more than was asked, a share of them."""
     found: float
     unfinished: bool
     """Nothing has been recorded since the period ended, so more may come."""
@@ -31,27 +33,28 @@ class Review:
 
 def reviews(state: State, plans: dict[str, Targets], last_recorded: str) -> list[Review]:
     """One for each period that has both an issued plan and records. `last_recorded` is a time."""
-    found, calendar = [], state.settings.calendar
+    calendar = state.settings.calendar
     periods = [p for p in state.visits.periods.tolist() if calendar.label(p) in plans]
-    for period in periods[-MOST:]:
-        label, (effort, finds) = calendar.label(period), state.visits.in_period(period)
-        asked, hoped = np.transpose([plans[label].get(name, [0.0, 0.0]) for name in state.park.ids])
-        planned, expected = np.reshape(list(plans[label].values()), (-1, 2)).sum(axis=0)
-        kept = np.minimum(effort, asked).sum()
-        made = finds.sum() if state.problem.reward == "count" else np.count_nonzero(finds)
-        last_day = date_of(calendar.start(period + 1) - 1).isoformat()
-        found.append(
-            Review(
-                period=label,
-                planned=planned,
-                as_planned=kept,
-                elsewhere=effort.sum() - kept,
-                expected=expected,
-                due=float(hoped @ (np.minimum(effort, asked) / np.where(asked, asked, 1))),
-                found=float(made),
-                unfinished=last_recorded[:10] < last_day,
-                asked=asked,
-                done=effort,
-            )
-        )
-    return found
+    return [_review(state, p, plans[calendar.label(p)], last_recorded) for p in periods[-MOST:]]
+
+
+def _review(state: State, period: int, targets: Targets, last_recorded: str) -> Review:
+    calendar, (effort, finds) = state.settings.calendar, state.visits.in_period(period)
+    if state.problem.reward == "detection":
+        finds = 1.0 * (finds > 0)
+    asked, hoped = np.transpose([targets.get(name, [0.0, 0.0]) for name in state.park.ids])
+    planned, expected = np.reshape(list(targets.values()), (-1, 2)).sum(axis=0)
+    kept = np.minimum(effort, asked)
+    return Review(
+        period=calendar.label(period),
+        planned=planned,
+        as_planned=kept.sum(),
+        elsewhere=effort.sum() - kept.sum(),
+        expected=expected,
+        due=float(hoped @ (kept / np.where(asked, asked, 1))),
+        found_as_planned=float(finds @ (kept / np.where(effort, effort, 1))),
+        found=float(finds.sum()),
+        unfinished=last_recorded[:10] < date_of(calendar.start(period + 1) - 1).isoformat(),
+        asked=asked,
+        done=effort,
+    )

@@ -1,6 +1,6 @@
 """The kinds of find that a plan tells apart: what each counts for, and whom it hurts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,11 +8,16 @@ import numpy as np
 
 from ...errors import InputError, examples
 from ...files.header import key
-from ...files.kinds import LEVELS, includes
+from ...files.kinds import LEVELS, includes, one_kind
 from ..settings import Settings
 
 MOST_UNNAMED = 5  # kinds that are told apart although no threat names them
 OTHER = "other"
+STATES = {
+    "active", "inactive", "set", "sprung", "new", "fresh", "recent", "old", "very old", "abandoned",
+    "removed", "destroyed", "unknown",
+}  # fmt: skip
+"""As a last category, these say how a thing was found, and not what it was."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +33,10 @@ class Threats:
     def of(cls, settings: Settings, found: Mapping[str, int]) -> "Threats":
         """`found` counts the finds by kind. Those of no named kind are under ""."""
         counts, names = Counter(found), list(settings.threats)
-        label = {kind: _label(kind, names) if kind else OTHER for kind in counts}
+        short = _short_names([kind for kind in counts if kind])
+        label = {
+            kind: (_threat_of(kind, names) or short[kind]) if kind else OTHER for kind in counts
+        }
         unnamed: Counter[str] = Counter()
         for kind, name in label.items():
             if name not in names:
@@ -60,10 +68,28 @@ def refuse_unknown(settings: Settings, kinds: list[str]) -> None:
         raise InputError(f'No find is of the kind "{unknown[0]}". {listed}', "threats")
 
 
-def _label(kind: str, threats: list[str]) -> str:
-    """The most exact threat that fits the kind; or else the kind's own narrowest part."""
-    fitting = [threat for threat in threats if includes(threat.casefold(), kind)]
-    return max(fitting, key=len) if fitting else kind.rpartition(LEVELS)[2]
+def _threat_of(kind: str, threats: list[str]) -> str:
+    """The most exact threat that fits the kind, if any."""
+    return max((t for t in threats if includes(t.casefold(), kind)), key=len, default="")
+
+
+def _short_names(kinds: list[str]) -> dict[str, str]:
+    """For each kind, as few of its narrowest levels as tell it from the other kinds."""
+    levels = {kind: kind.split(LEVELS) for kind in kinds}
+    for parts in levels.values():
+        while len(parts) > 1 and parts[-1] in STATES:
+            parts.pop()
+    by_last = defaultdict(list)
+    for parts in levels.values():
+        by_last[parts[-1]].append(parts)
+    names = {}
+    for kind, parts in levels.items():
+        rivals = [p for p in by_last[parts[-1]] if not one_kind(LEVELS.join(p), LEVELS.join(parts))]
+        count = 1
+        while count < len(parts) and any(rival[-count:] == parts[-count:] for rival in rivals):
+            count += 1
+        names[kind] = LEVELS.join(parts[-count:])
+    return names
 
 
 def _hurt(named: list[str], groups: list[str]) -> list[bool]:

@@ -7,6 +7,7 @@ Each row of a file is an event of its own.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,11 +33,14 @@ SEEN = np.dtype(
         ("counted", "?"),  # in the totals of a format-1 campaign
     ]
 )
+"""A count of NaN is a row that is no find."""
+PAIR = np.dtype([("held", int), ("new", int)])
+"""A position among the events that are held, and one among those of a file."""
 
 
 @dataclass(frozen=True, eq=False)
 class Meeting:
-    """A file's events, set against those held. A pair is a position in each: (held, new)."""
+    """A file's events, set against those held. `same` and `corrected` are rows of `PAIR`."""
 
     held: np.ndarray
     new: np.ndarray
@@ -48,13 +52,13 @@ class Meeting:
     @property
     def fresh(self) -> np.ndarray:
         fresh = np.isfinite(self.new["count"])
-        fresh[np.r_[self.same[:, 1], self.corrected[:, 1]]] = False
+        fresh[np.r_[self.same["new"], self.corrected["new"]]] = False
         return fresh
 
     def outcome(self) -> np.ndarray:
         """What is held afterwards. Of two accounts of an event, the more exact is kept."""
-        held, (at, by) = self.held.copy(), self.same.T
-        old, new = held[at], self.new[by]
+        held, at = self.held.copy(), self.same["held"]
+        old, new = held[at], self.new[self.same["new"]]
         finer_time = _vagueness(new) < _vagueness(old)
         fuller_kind = [len(a) > len(b) for a, b in zip(new["kind"], old["kind"], strict=True)]
         for names, better in (
@@ -66,7 +70,7 @@ class Meeting:
             for name in names:
                 held[name][at[better]] = new[name][better]
         held["counted"][at] &= new["counted"] | np.isnan(new["count"])
-        held[self.corrected[:, 0]] = self.new[self.corrected[:, 1]]
+        held[self.corrected["held"]] = self.new[self.corrected["new"]]
         held["count"][self.surplus] = np.nan
         return np.concatenate([held[np.isfinite(held["count"])], self.new[self.fresh]])
 
@@ -112,53 +116,59 @@ def as_seen(events: np.ndarray, ground: Ground, marks: np.ndarray, mode: str) ->
 def meet(held: np.ndarray, new: np.ndarray, mode: str) -> Meeting:
     """Pair each of a file's events with at most one that is held."""
     alike = _alike(held, new)
-    ours, theirs = held[alike[:, 0]], new[alike[:, 1]]
-    equal = ours["count"] == theirs["count"]
-    only_spoken_of = np.isnan(theirs["count"])
+    ours, theirs = held[alike["held"]], new[alike["new"]]
+    equal, no_find = ours["count"] == theirs["count"], np.isnan(theirs["count"])
     # Further work may be another count at the same time and place, but not under the same id.
-    recounted = ~equal & ~only_spoken_of & ((mode != "add") | _same_id(ours, theirs))
+    recounted = ~equal & ~no_find & ((mode != "add") | _same_id(ours, theirs))
 
-    free = np.ones(len(held), bool), np.ones(len(new), bool)
-    same = _paired(alike[equal], *free)
-    corrected = _paired(alike[recounted], *free)
-    same += _paired(alike[only_spoken_of], *free)
-    corrected += _paired(_restated_by_id(held, new, *free, mode), *free)
+    free = _Free(np.ones(len(held), bool), np.ones(len(new), bool))
+    same = free.take(alike[equal])
+    corrected = free.take(alike[recounted])
+    same = np.r_[same, free.take(alike[no_find])]
+    corrected = np.r_[corrected, free.take(_restated_by_id(held, new, free, mode))]
 
     surplus = np.empty(0, int)
     if mode == "replace":
-        surplus = np.unique(alike[(ours["kind"] == theirs["kind"]) & ~only_spoken_of, 0])
-        surplus = surplus[free[0][surplus]]
-    pairs = (np.array(found, int).reshape(-1, 2) for found in (same, corrected))
-    return Meeting(held, new, next(pairs), next(pairs), surplus)
+        surplus = np.unique(alike["held"][(ours["kind"] == theirs["kind"]) & ~no_find])
+    return Meeting(held, new, same, corrected, surplus[free.held[surplus]])
+
+
+class _Free(NamedTuple):
+    """Which events are in no pair yet."""
+
+    held: np.ndarray
+    new: np.ndarray
+
+    def take(self, candidates: np.ndarray) -> np.ndarray:
+        """Each pair in turn whose two events are both still free."""
+        taken = np.zeros(len(candidates), bool)
+        for k, (held, new) in enumerate(candidates.tolist()):
+            if self.held[held] and self.new[new]:
+                self.held[held] = self.new[new] = False
+                taken[k] = True
+        return candidates[taken]
 
 
 def _alike(held: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Pairs that agree in time, place and kind, and do not differ in id. The closest come first."""
     pairs = _neighbours(held, new)
-    a, b = held[pairs[:, 0]], new[pairs[:, 1]]
-    apart = np.maximum(np.abs(a["lon"] - b["lon"]), np.abs(a["lat"] - b["lat"]))
-    waited = np.abs(a["utc"] - b["utc"])
-    then = np.where(
-        a["timed"] & b["timed"],
-        waited < np.maximum(_vagueness(a), _vagueness(b)),
-        (a["first"] <= b["last"]) & (b["first"] <= a["last"]),
-    )
-    there = apart <= np.maximum(a["rounding"], b["rounding"])
+    a, b = held[pairs["held"]], new[pairs["new"]]
     numbered_apart = (a["id"] != "") & (b["id"] != "") & (a["id"] != b["id"])
-    agree = then & there & ~numbered_apart
+    agree = _same_time(a, b) & _same_place(a, b) & ~numbered_apart
     agree[agree] = list(map(one_kind, a["kind"][agree], b["kind"][agree]))
-    order = np.lexsort((apart, waited, a["kind"] != b["kind"], ~_same_id(a, b)))
+    waited = np.abs(a["utc"] - b["utc"])
+    order = np.lexsort((_apart(a, b), waited, a["kind"] != b["kind"], ~_same_id(a, b)))
     return pairs[order[agree[order]]]
 
 
 def _neighbours(held: np.ndarray, new: np.ndarray) -> np.ndarray:
     if not len(new):
-        return np.empty((0, 2), int)
+        return np.empty(0, PAIR)
     (near,) = (
         (held["last"] >= new["first"].min() - 1) & (held["first"] <= new["last"].max() + 1)
     ).nonzero()
     if not len(near):
-        return np.empty((0, 2), int)
+        return np.empty(0, PAIR)
     from scipy.spatial import KDTree
 
     days = 1 + max((events["last"] - events["first"]).max() for events in (held[near], new))
@@ -166,38 +176,50 @@ def _neighbours(held: np.ndarray, new: np.ndarray) -> np.ndarray:
         KDTree(np.c_[events["lon"] / FAR, events["lat"] / FAR, events["first"] / days])
         for events in (held[near], new)
     )
-    pairs = ours.sparse_distance_matrix(theirs, 1.001, p=np.inf, output_type="ndarray")
-    return np.c_[near[pairs["i"]], pairs["j"]]
-
-
-def _restated_by_id(
-    held: np.ndarray, new: np.ndarray, held_free: np.ndarray, new_free: np.ndarray, mode: str
-) -> np.ndarray:
-    """Pairs with one id that differ in something else."""
-    by_id = defaultdict(list)
-    for at in np.flatnonzero(held_free & (held["id"] != "")).tolist():
-        by_id[held["id"][at]].append(at)
-    pairs = []
-    for by in sorted(np.flatnonzero(new_free).tolist(), key=lambda k: np.isnan(new["count"][k])):
-        for at in by_id.get(new["id"][by], ()):
-            # Numbers that start again, or another system's, fall on other days.
-            further = mode == "add" and held["first"][at] != new["first"][by]
-            unchosen = np.isnan(new["count"][by]) and one_kind(held["kind"][at], new["kind"][by])
-            if not further and not unchosen:
-                pairs.append((at, by))
-    return np.array(pairs, int).reshape(-1, 2)
-
-
-def _paired(
-    candidates: np.ndarray, held_free: np.ndarray, new_free: np.ndarray
-) -> list[tuple[int, int]]:
-    """Take each pair whose two events are both still free, and mark them as taken."""
-    pairs = []
-    for at, by in candidates.tolist():
-        if held_free[at] and new_free[by]:
-            held_free[at] = new_free[by] = False
-            pairs.append((at, by))
+    close = ours.sparse_distance_matrix(theirs, 1.001, p=np.inf, output_type="ndarray")
+    pairs = np.empty(len(close), PAIR)
+    pairs["held"], pairs["new"] = near[close["i"]], close["j"]
     return pairs
+
+
+def _restated_by_id(held: np.ndarray, new: np.ndarray, free: _Free, mode: str) -> np.ndarray:
+    """Pairs with one id that differ in something else. Those that are finds come first."""
+    by_id = defaultdict(list)
+    for k in np.flatnonzero(free.held & (held["id"] != "")).tolist():
+        by_id[held["id"][k]].append(k)
+    rows = np.flatnonzero(free.new)
+    rows = rows[np.argsort(np.isnan(new["count"][rows]), kind="stable")].tolist()
+    pairs = np.array([(k, row) for row in rows for k in by_id.get(new["id"][row], ())], PAIR)
+    a, b = held[pairs["held"]], new[pairs["new"]]
+    # A row of the same kind that is no find was only left out by --match.
+    unchosen = np.isnan(b["count"]) & np.array(list(map(one_kind, a["kind"], b["kind"])), bool)
+    return pairs[~unchosen & ~((mode == "add") & _numbered_twice(a, b))]
+
+
+def _numbered_twice(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Might two events with one id be two, as when each team or each month counts from 1?
+
+    Within a day, a correction mends the time or the place, and seldom both.
+    """
+    shares_a_time = a["timed"] & b["timed"] & _same_time(a, b)
+    return (a["first"] != b["first"]) | (~_same_place(a, b) & ~shares_a_time)
+
+
+def _same_time(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.where(
+        a["timed"] & b["timed"],
+        np.abs(a["utc"] - b["utc"]) < np.maximum(_vagueness(a), _vagueness(b)),
+        (a["first"] <= b["last"]) & (b["first"] <= a["last"]),
+    )
+
+
+def _same_place(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return _apart(a, b) <= np.maximum(a["rounding"], b["rounding"])
+
+
+def _apart(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """In degrees."""
+    return np.maximum(np.abs(a["lon"] - b["lon"]), np.abs(a["lat"] - b["lat"]))
 
 
 def _same_id(a: np.ndarray, b: np.ndarray) -> np.ndarray:

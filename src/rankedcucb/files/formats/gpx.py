@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
@@ -20,6 +21,7 @@ from ..xml import leaf, save
 # What an older GPS holds.
 MOST_WAYPOINTS, MOST_TRACKS = 500, 20
 MOST_POINTS = 500  # in one track
+CREATOR = "rankedcucb"
 LABELS = ("name", "sym", "type")  # of a waypoint
 CONTENTS = {"wpt": "waypoints", "rte": "routes", "trkpt": "a track"}
 
@@ -72,9 +74,10 @@ def write(path: Path, columns: Columns, places: Map) -> None:
     save(root, path)
 
 
-def write_routes(path: Path, walks: list[Walk]) -> None:
+def write_routes(path: Path, walks: list[Walk], period: str) -> None:
     """A track for each patrol, or for each part of a long one, and its stops as waypoints."""
     root = _root()
+    leaf(SubElement(root, "metadata"), "name", f"Routes for {period}")
     for walk in walks:
         for label, stop in labelled_stops(walk):
             point = _point(root, "wpt", stop["lon"], stop["lat"])
@@ -86,11 +89,17 @@ def write_routes(path: Path, walks: list[Walk]) -> None:
         for k, start in enumerate(starts, 1):
             track, part = SubElement(root, "trk"), f".{k}" if len(starts) > 1 else ""
             leaf(track, "name", f"{walk.route:02}{part}-{slug(walk.post).upper()}"[:13].rstrip("-"))
-            leaf(track, "desc", f"{walk.post}: {walk.km:g} km, {walk.hours:g} hours")
+            leaf(track, "desc", f"{walk.post}, {period}: {walk.km:g} km, {walk.hours:g} hours")
             segment = SubElement(track, "trkseg")
             for lon, lat in walk.line[start : start + MOST_POINTS]:
                 _point(segment, "trkpt", lon, lat)
     save(root, path)
+
+
+def is_ours(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return f'creator="{CREATOR}"'.encode() in file.read(300)
+    return False
 
 
 def fits(walks: list[Walk]) -> bool:
@@ -103,9 +112,7 @@ def _track_starts(walk: Walk) -> range:
 
 
 def _root() -> Element:
-    return Element(
-        "gpx", version="1.1", creator="rankedcucb", xmlns="http://www.topografix.com/GPX/1/1"
-    )
+    return Element("gpx", version="1.1", creator=CREATOR, xmlns="http://www.topografix.com/GPX/1/1")
 
 
 def _point(parent: Element, tag: str, lon: float, lat: float) -> Element:

@@ -20,7 +20,7 @@ from ...files.numbers import read_numbers
 from ...files.sheets import check_size
 from ...files.terrain import Land
 from ...report import view
-from ..session import Form, Session, only
+from ..session import Form, Session, check_crs, only
 from .files import READING
 
 POST = {
@@ -125,7 +125,7 @@ def _settings(before: Settings, form: Form) -> Form:
 
 def _changed(before: Settings, form: Form, names: list[str] | tuple[str, ...]) -> Form:
     """A field that was cleared is "", which restores the default."""
-    only(form, ["crs"])
+    check_crs(form)
     shown = before.as_shown()
     return {name: form[name] for name in names if form.get(name, shown[name]) != shown[name]}
 
@@ -184,11 +184,9 @@ def _numeric(park: Park, settings: Settings) -> list[Form]:
     drawn = len(park.ids) * len(locations.cells) <= MOST_DRAWN
     others = [locations.id_name, "fid", "area_km2", *(settings.coords or ())]
     others += locations.header.matching(["lon", "long", "longitude", "lat", "latitude", "x", "y"])
-    for name in (
-        name
-        for name in locations.cells
-        if name in settings.groups + settings.features or name not in others
-    ):
+    for name in locations.cells:
+        if name in others and name not in settings.groups + settings.features:
+            continue
         with suppress(InputError):
             values = read_numbers(
                 locations.column(name, "rank"), "", signed=True, yes_no=True, blank=True

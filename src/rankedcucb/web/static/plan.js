@@ -4,30 +4,42 @@ const plan = (() => {
   const form = byId("trial");
   const slider = byId("slider");
   const MOST_LOSS = 0.5; // where the slider ends, if the campaign goes by a cap on lost finds
-  let atlas = null, balance = null, tried = {}, period = null, issued = false, allTargets = false;
+  // What the user has asked to see. `balance` and `period` are null until they are chosen.
+  const nothingAsked = () => ({ balance: null, tried: {}, period: null, issued: false, allTargets: false });
+  let want = nothingAsked();
   let shown = null; // the request whose answer is on the screen. Buttons act on that, and on no later wish.
-  let hasBeliefs = null, hasGround = false, loading = null;
+  let atlas = null, loading = null;
+  let hasBeliefs = null, hasGround = false; // what the map holds, and need not be sent again
 
   const byLoss = () => campaign.values.max_loss !== "";
   const percent = (text) => parseFloat(text) / 100;
 
   function wish() {
+    const { balance, tried, period, issued, allTargets } = want;
     const slid = balance === null ? {} : { [byLoss() ? "max_loss" : "reward_weight"]: balance };
     return { version: campaign.version, period: period ?? campaign.period, tried: { ...tried, ...slid }, issued, allTargets };
   }
 
-  // One request at a time, and then one more if the wish has moved on.
+  // A new trial takes the place of the issued plan on the screen.
+  function tryOut(changes) {
+    Object.assign(want, changes, { issued: false });
+  }
+
   function load() {
-    loading ??= (async () => {
-      byId("planned").classList.add("coming");
-      for (let asked = null; campaign.exists && JSON.stringify(asked) !== JSON.stringify(wish()); ) {
-        asked = wish();
-        const done = await work(form, campaign.posts.length ? "Finding routes" : "Planning", () => fetchPlan(asked));
-        if (!done) await showOnlyIssued(asked);
-      }
-      byId("planned").classList.remove("coming");
-    })().finally(() => (loading = null));
+    loading ??= catchUp().finally(() => (loading = null));
     return loading;
+  }
+
+  // One request at a time, and then one more if the wish has moved on.
+  async function catchUp() {
+    byId("planned").classList.add("coming");
+    let asked = null;
+    while (campaign.exists && JSON.stringify(asked) !== JSON.stringify(wish())) {
+      asked = wish();
+      const done = await work(form, campaign.posts.length ? "Finding routes" : "Planning", () => fetchPlan(asked));
+      if (!done) await showOnlyIssued(asked);
+    }
+    byId("planned").classList.remove("coming");
   }
 
   // What was issued can be had, even where no plan can be made now.
@@ -40,7 +52,7 @@ const plan = (() => {
   }
 
   async function fetchPlan(asked) {
-    const forecast = JSON.stringify([asked.version, asked.period, tried]);
+    const forecast = JSON.stringify([asked.version, asked.period, want.tried]);
     const answer = await ask("plan", { ...asked, ground: !hasGround, beliefs: hasBeliefs !== forecast });
     if (asked.version !== campaign.version) return;
     shown = { ...asked, period: answer.period };
@@ -52,7 +64,8 @@ const plan = (() => {
       atlas?.park?.remove();
       atlas = new Atlas(answer.ground, offerRules);
     }
-    [hasGround, hasBeliefs] = [true, forecast];
+    hasGround = true;
+    hasBeliefs = forecast;
     atlas.show(answer.choice, answer.beliefs);
     showStanding(answer);
   }
@@ -98,24 +111,26 @@ const plan = (() => {
   // Trying
 
   function showBalance() {
-    const value = balance ?? percent(byLoss() ? campaign.values.max_loss : campaign.values.reward_weight);
+    const value = want.balance ?? percent(byLoss() ? campaign.values.max_loss : campaign.values.reward_weight);
     slider.max = byLoss() ? 100 * Math.max(MOST_LOSS, percent(campaign.values.max_loss)) : 100;
     slider.value = byLoss() ? 100 * value : 100 - 100 * value;
     byId("balance").value = slider.ariaValueText = byLoss()
-      ? `Give up at most ${figure(100 * value)}% of the finds for the ranking.`
+      ? `Give up at most ${figure(100 * value)}% of the finds${campaign.values.threats ? ", counted by their harm," : ""} for the ranking.`
       : `The ranking counts for ${figure(100 - 100 * value)}%.`;
-    byId("keep").hidden = balance === null;
+    byId("keep").hidden = want.balance === null;
   }
 
   slider.oninput = () => {
-    [balance, issued] = [(byLoss() ? slider.value : 100 - slider.value) / 100, false];
+    const balance = (byLoss() ? slider.value : 100 - slider.value) / 100;
+    tryOut({ balance });
     showBalance();
     if (campaign.posts.length && shown) atlas.foreshadow(byLoss() ? 1 - balance / MOST_LOSS : balance);
     return load();
   };
 
   form.elements.period.onchange = () => {
-    [period, issued, form.elements.other_period.value] = [form.elements.period.value, false, ""];
+    form.elements.other_period.value = "";
+    tryOut({ period: form.elements.period.value });
     load();
   };
 
@@ -123,20 +138,22 @@ const plan = (() => {
     event.preventDefault();
     const edited = all(".tried input", form).filter((input) => input.value.trim() !== input.dataset.shown);
     const added = all(".added input", form).filter((input) => input.value.trim());
-    tried = Object.fromEntries([...edited, ...added].map((input) => [input.name, input.value.trim()]));
-    [period, issued] = [form.elements.other_period.value.trim() || form.elements.period.value, false];
+    tryOut({
+      tried: Object.fromEntries([...edited, ...added].map((input) => [input.name, input.value.trim()])),
+      period: form.elements.other_period.value.trim() || form.elements.period.value,
+    });
     load();
   };
 
   function forget() {
-    [balance, tried, period, issued, allTargets] = [null, {}, null, false, false];
+    want = nothingAsked();
     all("details input", form).forEach((input) => (input.value = input.dataset.shown ?? ""));
   }
 
   byId("forget").onclick = () => {
     const kept = form.elements.period.value;
     forget();
-    period = kept;
+    want.period = kept;
     showBalance();
     load();
   };
@@ -149,12 +166,12 @@ const plan = (() => {
 
   byId("keep").onclick = button(byId("history"), "Saving", async () => {
     const done = await ask("keep", wish());
-    balance = null;
+    want.balance = null;
     await refresh(done, null, true);
   });
   byId("details").onclick = ({ target }) => {
     if (target.id !== "all-targets") return;
-    allTargets = true;
+    want.allTargets = true;
     load();
   };
   for (const asks of all("[data-question]")) {
@@ -169,13 +186,13 @@ const plan = (() => {
   byId("issuing").onsubmit = onShown(byId("issuing"), "Issuing", async (_, about) => {
     const done = await confirmed("Replace the issued plan?", await ask("issue", about));
     if (!done) return;
-    period = about.period;
+    want.period = about.period;
     await refresh(done, null, true);
     await loading;
     document.querySelector("button[data-what=sheets]").focus();
   });
   byId("swap").onclick = () => {
-    issued = !issued;
+    want.issued = !want.issued;
     load();
   };
 
@@ -192,19 +209,22 @@ const plan = (() => {
 
   return {
     forget,
-    period: () => period ?? campaign.period,
+    period: () => want.period ?? campaign.period,
     // With `sameGround`, the map keeps its view.
     update(sameGround) {
       hasGround &&= sameGround;
       if (!campaign.exists) return;
       const select = form.elements.period;
       select.replaceChildren(...campaign.periods.map(([value, words]) => element("option", { value }, words)));
-      select.value = period ?? campaign.period;
-      if (form.byLoss !== byLoss()) [balance, form.byLoss] = [null, byLoss()];
+      select.value = want.period ?? campaign.period;
+      if (form.byLoss !== byLoss()) want.balance = null; // The slider now means something else.
+      form.byLoss = byLoss();
       offerValues(all(".tried input", form), campaign.values);
       byId("plan").classList.toggle("has-posts", campaign.posts.length > 0);
       showBalance();
     },
-    open: () => shown?.version === campaign.version || void load(),
+    open() {
+      if (shown?.version !== campaign.version) load();
+    },
   };
 })();

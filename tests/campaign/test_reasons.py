@@ -1,0 +1,90 @@
+"""What a plan says of itself is borne out by the plans that would be made otherwise."""
+
+import numpy as np
+import pytest
+
+import rankedcucb as rc
+from rankedcucb.campaign.planning.overview import overview
+from rankedcucb.report import view
+
+
+@pytest.fixture
+def park(tmp_path, write):
+    """Tigers live in the west, and pigs in the east. Few finds leave much in doubt."""
+    rng = np.random.default_rng(3)
+    cells = "id,x,y,tiger,pig\n" + "".join(
+        f"c{k:02},{k % 10},{k // 10},{10 - k % 10},{1 + k % 10}\n" for k in range(80)
+    )
+    settings = {"rank": "tiger,pig", "budget": 60, "max_effort": 4, "roam": 0, "seed": 0}
+    made = rc.Campaign.create(tmp_path / "c", write("cells.csv", cells), **settings)
+    rates, rows = rng.gamma(1, 0.3, 80) * (1 + np.arange(80) % 10 / 3), ["date,id,km,finds"]
+    for month in range(1, 13):
+        for k in np.flatnonzero(rng.random(80) < np.linspace(0.05, 0.9, 80)):
+            rows.append(f"2025-{month:02}-09,c{k:02},2,{rng.poisson(2 * rates[k])}")
+    made.record(write("log.csv", "\n".join(rows)))
+    return made
+
+
+def test_a_record_is_the_reason_only_where_it_earns_the_visit_without_the_bonus(park):
+    plan = park.plan()
+    sure = rc.best_plan(plan.problem, plan.model.estimate())
+    by_record = plan.reasons == "record"
+    assert by_record.any() and (2 * sure > plan.effort)[by_record].all()
+    assert plan.past_finds[plan.reasons == "little known"].any()
+
+
+def test_a_place_that_is_known_to_be_poor_is_not_called_little_known(empty, write):
+    rows = [f"2025-{m:02}-09,A,4,5\n2025-{m:02}-09,B,4,0" for m in range(1, 13)]
+    empty.record(write("log.csv", "\n".join(["date,id,km,finds", *rows])))
+    plan = empty.plan(budget=20, roam=0, reward_weight=1)
+    reasons = dict(zip(plan.locations, plan.reasons, strict=True))
+    assert (reasons["A"], reasons["B"], reasons["NA"]) == ("record", "next best", "little known")
+
+
+def test_the_unit_of_the_budget_does_not_change_the_plan(park):
+    assert park.plan(cost=100, budget=6_000).effort.tolist() == park.plan().effort.tolist()
+
+
+def test_the_trade_off_runs_past_a_cap_on_lost_finds(park):
+    most_priority = park.plan(max_loss="1%").tradeoff()[-1][1]
+    assert most_priority.reward == pytest.approx(park.plan(reward_weight=0).score.reward)
+
+
+@pytest.mark.parametrize("rank", ["pig,tiger", "pig"])
+def test_a_ranking_for_one_plan_keeps_each_groups_map(park, rank, tmp_path):
+    layers = {layer["name"]: layer for layer in view.beliefs(park.plan(rank=rank))["layers"]}
+    assert layers["pig"]["values"][:2] == pytest.approx([1 / 5.5, 2 / 5.5], abs=1e-3)
+    assert rc.write_report(park, tmp_path / "report.html", rank=rank).exists()
+
+
+def test_a_closure_for_one_plan_opens_no_other_place(park):
+    park.set(closed_in="dec-feb=c01")
+    plan = park.plan(closed_in="dec-feb=c02")
+    assert np.flatnonzero(plan.reasons == "closed").tolist() == [1, 2]
+
+
+def test_a_review_sets_finds_beside_the_effort_that_was_expected_to_make_them(empty, write):
+    empty.plan("2025-01", out=write("p.csv", ""), budget=2, min_effort=0, closed="B,007,7,NA")
+    empty.record(write("log.csv", "date,id,km,finds\n2025-01-09,A,4,6\n2025-01-09,B,1,10"))
+    (review,) = empty.reviews()
+    assert (review.as_planned, review.found_as_planned, review.found) == (2, 3, 16)
+
+
+def test_the_week_of_new_year_counts_in_one_year(empty, write):
+    empty.set(every="week")
+    days = np.arange("2025-12-15", "2026-01-15", dtype="datetime64[D]")
+    rows = [f"{day},A,1,{k % 2}" for k, day in enumerate(days)]
+    empty.record(write("log.csv", "\n".join(["date,id,km,finds", *rows])))
+    assert [overview(empty.state(), year).effort for year in ("2025", "2026")] == [14, 17]
+
+
+def test_a_trial_says_so_although_its_effort_is_that_of_the_issued_plan(park, tmp_path):
+    park.plan(out=tmp_path / "plan.csv")
+    assert "trial" not in rc.write_report(park, tmp_path / "a.html").read_text().split("<main")[1]
+    page = rc.write_report(park, tmp_path / "b.html", max_sites=79).read_text()
+    assert "This is a trial. It asks for the same effort as" in page
+
+
+def test_a_simulation_names_the_rules_that_it_leaves_out(park):
+    park.set(max_loss="5%", closed_in="jun=c01")
+    assert park.scenario().name.endswith("without its max_loss, closed_in")
