@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.forecast.fit import Forecaster
 
 N = 100
 WEST = np.arange(N) < N // 2
@@ -149,3 +150,24 @@ def test_places_that_differ_only_by_rounding_are_one_spot():
         assert (
             rc.PooledUCB(rc.Problem(np.ones((1_400, 1)), budget=9, coords=moved)).plan().sum() == 9
         )
+
+
+def test_settling_on_levels_that_beat_their_curve_is_not_taken_for_a_rise():
+    # Half of the places jump at effort 1, and half at 3. Later visits go just to each one's jump.
+    rng, jump = np.random.default_rng(0), np.where(WEST, 1, 3)
+    policy = rc.PooledUCB(rc.Problem(np.ones((N, 1)), budget=N, max_effort=4), seed=0)
+    for t in range(120):
+        effort = np.where(rng.random(N) < t / 120, jump, rng.integers(1, 5, N))
+        policy.observe(effort, rng.random(N) < np.where(effort >= jump, 0.6, 0.02))
+    assert policy.forecast.learned.park_drift == 1
+
+
+def test_a_long_run_with_a_moving_level_is_not_fitted_afresh_each_round(monkeypatch):
+    policy, _ = trained(lambda t: np.exp(-t / 100), rounds=200, rounds_per_year=None)
+    assert policy.forecast.learned.park_drift < 0.7
+    fits, fit = [], Forecaster._fit  # 800 more visits pass one or two milestones.
+    monkeypatch.setattr(Forecaster, "_fit", lambda *given: fits.append(1) or fit(*given))
+    for _ in range(8):
+        policy.observe(np.ones(N), np.zeros(N))
+        policy.plan()
+    assert len(fits) <= 2

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from ..model.tiles import tiles
+
 MAX_BUMPS = 256  # across the whole park. One that needs more is cut into tiles.
 TILE = 640  # locations, at most
 OVER_TILES = 56  # bumps across a park of tiles
@@ -54,10 +56,10 @@ class Basis:
             if _size(block) > 1e-6:
                 columns.append(_scaled(block))
                 guesses.append(guess)
-        tiles = []
+        finer = []
         if coords is not None and tiled:
-            tiles = [_tile(rows, coords[rows], n / count) for rows in _cut(np.arange(n), coords)]
-        return cls(*_joined(columns), np.array(guesses), tuple(tiles))
+            finer = [_tile(rows, coords[rows], n / count) for rows in tiles(coords, TILE)]
+        return cls(*_joined(columns), np.array(guesses), tuple(finer))
 
     @property
     def design(self) -> Design:
@@ -92,15 +94,6 @@ def _of_map(coords: np.ndarray | None, count: int) -> Iterator[tuple[np.ndarray,
     while len(centres) >= 4:
         yield _bumps(coords, centres), NEIGHBOURS
         centres = centres[: len(centres) // COARSER]
-
-
-def _cut(rows: np.ndarray, coords: np.ndarray) -> list[np.ndarray]:
-    """Into tiles of about equal size, by cutting across the longer side again and again."""
-    if (count := -(-len(rows) // TILE)) == 1:
-        return [rows]
-    along = coords[rows, np.ptp(coords[rows], axis=0).argmax()]
-    halves = np.split(rows[np.argsort(along, kind="stable")], [len(rows) * (count // 2) // count])
-    return [tile for half in halves for tile in _cut(half, coords)]
 
 
 def _tile(rows: np.ndarray, coords: np.ndarray, coarsest: float) -> Design:

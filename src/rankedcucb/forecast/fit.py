@@ -42,7 +42,7 @@ class _Shared:
 class Forecaster:
     """`forecast` is a pure function of the records, which may only grow from call to call.
 
-    While nothing changes with time, what locations share moves slowly. It is then fitted only at
+    Where rounds have no length there may be thousands, so what locations share is fitted only at
     milestones that the records themselves set, and is remembered from one call to the next.
     """
 
@@ -57,12 +57,10 @@ class Forecaster:
         # numpy's and scipy's threads fight over matrices this small, and their number would show
         # in the last digits.
         with THREADS.limit(limits=1):
-            observed, shared = self._likelihood.observed(records), None
-            if not self._per_year and len(records):
-                shared = self._at_milestone(records)
-            if shared is None or not (shared.timing.is_steady or _same(shared, records)):
-                shared = self._fit(observed)
-            return _applied(shared, observed)
+            observed = self._likelihood.observed(records)
+            if self._per_year or not len(records):
+                return _applied(self._fit(observed), observed)
+            return _applied(self._at_milestone(records), observed)
 
     def kind_shares(self, records: Records, finds: np.ndarray) -> np.ndarray:
         with THREADS.limit(limits=1):

@@ -25,6 +25,8 @@ LEAST_GAIN_UNDATED = 8.0  # where rounds have no length, and so may be no time a
 TELLING = 2.0  # standard scores of excess scatter, without which nothing is even fitted
 LEAST_FOR_FREAK = 6  # bins, with fewer of which nothing is known to be ordinary
 LASTS = 0.1  # the chance that a freak round is the start of something
+BANDS = 10  # of effort
+IMAGINED = 5.0  # finds that are just as expected, in each band at each location
 DRIFTING = slice(1, 1 + len(DRIFTS))  # These three are positions among the parts.
 SEASONS = slice(DRIFTING.stop, DRIFTING.stop + len(YEARLY_WIDTHS))
 FREAK = -1
@@ -33,7 +35,7 @@ FREAK = -1
 @dataclass(frozen=True, eq=False)
 class Level:
     factors: np.ndarray
-    """For each round, with the one to come as the last."""
+    """For each round, with the one to come as the last. That stands for any later ones too."""
     doubt: float
     """The variance of that last one's logarithm."""
     drift: float
@@ -47,6 +49,8 @@ def fit_level(
 ) -> Level | None:
     """`expected` is each visit's finds at a steady level."""
     end, least_gain = records.when[-1], LEAST_GAIN if per_year else LEAST_GAIN_UNDATED
+    if not per_year:
+        expected = expected * _own_misfit(records, expected, dispersion)
     width = (end - records.when[0]) // MAX_BINS + 1
     # A haul at a place first seen in the latest round is that place's, until a later one says more.
     is_new = np.bincount(records.where)[records.where] == 1
@@ -89,6 +93,17 @@ def fit_level(
         drift=float(drift[-1] / drift.mean()),
         season=np.exp(yearly[now:] if per_year else []),
     )
+
+
+def _own_misfit(records: Records, expected: np.ndarray, dispersion: float) -> np.ndarray:
+    """How far `expected` is out, over all visits to the same location with about the same effort.
+
+    In a long run, plans settle on the levels that beat their curve. That must not pass for a rise.
+    """
+    band = np.rint(BANDS * np.minimum(records.effort, 1)).astype(int)
+    alike, imagined = records.where * (BANDS + 1) + band, IMAGINED * dispersion
+    found, due = (np.bincount(alike, amounts) + imagined for amounts in (records.finds, expected))
+    return (found / due)[alike]
 
 
 @dataclass(frozen=True, eq=False)
