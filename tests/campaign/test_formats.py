@@ -118,6 +118,18 @@ def test_restore_is_the_exact_inverse_of_export(format_1, fixtures, write, tmp_p
         campaign.export(tmp_path)
 
 
+def test_ids_that_need_quotes_or_look_like_blanks_are_restored(write, tmp_path):
+    ids = ['"Hill, ""old"" camp"', "NA", "null", "Río"]
+    cells = write("cells.csv", "id,a\n" + "".join(f"{name},1\n" for name in ids))
+    rows = "".join(f"2025-01-02,{name},{k + 1},{k}\n" for k, name in enumerate(ids))
+    campaign = rc.Campaign.create(tmp_path / "c", cells, rank="a", budget=2, max_effort=9)
+    campaign.record(write("log.csv", "date,id,effort,finds\n" + rows))
+    files = exported(campaign, tmp_path / "out")
+    assert b'"Hill, ""old"" camp","2025-01-02",1,0' in files["log.csv"]
+    copy = rc.Campaign.restore(tmp_path / "out", tmp_path / "copy")
+    assert copy.state().records.tobytes() == campaign.state().records.tobytes()
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [

@@ -10,15 +10,18 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ...files.bulk import Coded, write_arrays
 from ...files.column import Column
 from ...files.dates import date_of
 from ...files.formats import delimited, geojson
+from ...files.ids import guarded
 from ...files.locations import Locations
 from ...files.numbers import read_numbers
 from ...files.output import whole_folder
 from ...files.terrain import Station
+from ...rows import kept
 from ..periods import Calendar
-from ..totals.dated import summed
+from ..totals.dated import keys, summed
 from .history import write_history
 from .imports import standing_imports
 from .issued import issued_targets
@@ -29,8 +32,7 @@ from .store import Store
 def export(store: Store, folder: Path) -> list[str]:
     """Fill a folder that is new or empty. Returns the names of what is in it."""
     state = State.load(store)
-    park, records = state.park, summed(state.records)
-    in_use = np.isin(records["location"], state.numbers)
+    park = state.park
     snapshots = [Locations.from_bytes(part) for part in store.parts("locations").values()]
     plans = [
         {"period": period, "location": name, "effort": effort, "expected_finds": expected}
@@ -41,10 +43,7 @@ def export(store: Store, folder: Path) -> list[str]:
     imports = [held.listed() | {"files": ", ".join(held.files)} for held in standing_imports(store)]
     tables = {
         "locations.csv": _table(park.locations),
-        "log.csv": _log(records[in_use], state),
-        "finds.csv": _finds(state),
         "retired-locations.csv": _columns(_retired(snapshots, set(park.ids))),
-        "retired-log.csv": _log(records[~in_use], state),
         "posts.csv": _columns(
             [_post(post) for post in park.terrain.land.posts] if park.terrain else []
         ),
@@ -56,6 +55,7 @@ def export(store: Store, folder: Path) -> list[str]:
         for name, columns in tables.items():
             if any(columns.values()):
                 delimited.write(draft / name, columns)
+        _write_records(draft, state)
         if park.map is not None:
             geojson.write(draft / "map.geojson", {"location": park.ids}, park.map)
         (draft / "settings.json").write_text(json.dumps(state.settings.stored(), indent=1) + "\n")
@@ -103,26 +103,28 @@ def _retired(snapshots: list[Locations], in_use: set[str]) -> list[dict[str, Any
     return list(rows.values())
 
 
-def _log(records: np.ndarray, state: State) -> dict[str, list[Any]]:
-    amounts = {name: np.nan_to_num(records[name]).tolist() for name in ("effort", "finds")}
-    return _dated(records, state) | amounts
+def _write_records(folder: Path, state: State) -> None:
+    records, found = summed(state.records), state.totals.all_found()
+    in_use = np.isin(records["location"], state.numbers)
+    for name, rows in (("log.csv", kept(records, in_use)), ("retired-log.csv", records[~in_use])):
+        if len(rows):
+            amounts = {amount: np.fmax(rows[amount], 0) for amount in ("effort", "finds")}
+            write_arrays(folder / name, _dated(rows, state) | amounts)
+    if len(found):
+        found = found[np.argsort(keys(found), kind="stable")]
+        kinds = Coded.of(found["kind"])
+        columns = _dated(found, state) | {"kind": Coded([*map(guarded, kinds.texts)], kinds.codes)}
+        write_arrays(folder / "finds.csv", columns | {"finds": found["count"]})
 
 
-def _finds(state: State) -> dict[str, list[Any]]:
-    found = state.totals.all_found()
-    found = found[np.lexsort((found["kind"].astype(str), found["first"], found["location"]))]
-    return _dated(found, state) | {"kind": found["kind"].tolist(), "finds": found["count"].tolist()}
-
-
-def _dated(rows: np.ndarray, state: State) -> dict[str, list[Any]]:
+def _dated(rows: np.ndarray, state: State) -> dict[str, np.ndarray | Coded]:
     # Rows share few dates, so each is spelt out once.
-    spans, which = np.unique(
-        rows["first"].astype(np.int64) << 10 | rows["last"] - rows["first"], return_inverse=True
-    )
-    dates = np.array([_span_label(span >> 10, span & 1023) for span in spans.tolist()], object)
+    spans = rows["first"].astype(np.int64) << 10 | rows["last"] - rows["first"]
+    distinct = np.unique(spans)
+    dates = [_span_label(span >> 10, span & 1023) for span in distinct.tolist()]
     return {
-        "location": np.array(state.all_ids, object)[rows["location"]].tolist(),
-        "date": dates[which].tolist(),
+        "location": Coded([*map(guarded, state.all_ids)], rows["location"]),
+        "date": Coded(dates, np.searchsorted(distinct, spans)),
     }
 
 

@@ -4,17 +4,17 @@
 change brought, named for the change's position: `3-fixes.csv`.
 """
 
-import csv
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from hashlib import file_digest
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
+from ...files.bulk import Coded, read_arrays, write_arrays
 from ...files.ids import guarded
 from ...files.map import Map
 from ..totals.derive import derived
@@ -27,7 +27,8 @@ from .store import FORMAT, Change, Store
 
 FOLDER, CONTENTS = "history", "contents.json"
 TEXTS = ("locations", "map", "sources", "import", "withdrawn", "terrain")
-CHUNK = 100_000  # rows
+SPELT = {"location": "O", "first": "M8[D]", "last": "M8[D]", "time": "M8[ms]"}
+"""The types that these fields have in the files, where people can read them."""
 
 
 def write_history(store: Store, export: Path) -> None:
@@ -118,7 +119,7 @@ def _write_change(
     for name in (name for name in TABLES if change.id in store.with_part(name)):
         table = unpack(store.part(name, change.id))
         described["tables"][name] = table.dtype.descr
-        _write_table(folder / f"{position}-{name}.csv", table, np.array(ids, object))
+        _write_table(folder / f"{position}-{name}.csv", table, ids)
     return described
 
 
@@ -141,60 +142,47 @@ def _file_of(position: int, part: str) -> str:
     return f"{position}-{part}.{'npz' if part == 'terrain' else 'jsonl'}"
 
 
-def _write_table(path: Path, table: np.ndarray, ids: np.ndarray) -> None:
-    names, labels = table.dtype.names or (), _escaped(ids)
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(names)
-        for start in range(0, len(table), CHUNK):
-            rows = table[start : start + CHUNK]
-            writer.writerows(
-                zip(*(_cells(n, rows[n], labels).tolist() for n in names), strict=True)
-            )
+def _write_table(path: Path, table: np.ndarray, ids: list[str]) -> None:
+    write_arrays(path, {name: _column(name, table[name], ids) for name in table.dtype.names or ()})
 
 
 def _read_table(path: Path, dtype: np.dtype, ids: list[str]) -> np.ndarray:
-    numbers, parts = {name: k for k, name in enumerate(_escaped(ids))}, []
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        reader = csv.reader(file)
-        next(reader)
-        while chunk := list(islice(reader, CHUNK)):
-            parts.append(np.empty(len(chunk), dtype))
-            for name, cells in zip(dtype.names or (), zip(*chunk, strict=True), strict=True):
-                parts[-1][name] = _values(name, cells, dtype[name], numbers)
-    return np.concatenate(parts)
+    names = dtype.names or ()
+    columns = read_arrays(path, {name: np.dtype(SPELT.get(name, dtype[name])) for name in names})
+    values = [_values(name, columns.pop(name), ids) for name in names]
+    table = np.empty(len(values[0]), dtype)
+    for name, column in zip(names, values, strict=True):
+        table[name] = column
+    return table
 
 
-def _cells(name: str, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _column(name: str, values: np.ndarray, ids: list[str]) -> np.ndarray | Coded:
     if name == "location":
-        return labels[values]
-    if name in ("first", "last"):
-        days, which = np.unique(values, return_inverse=True)
-        return days.astype("datetime64[D]").astype(str).astype(object)[which]
+        return Coded(_escaped(ids), values)
+    if values.dtype.hasobject:
+        coded = Coded.of(values)
+        return Coded(_escaped(coded.texts), coded.codes)
     if name == "time":
-        return np.rint(values * 1000).astype(np.int64).astype("datetime64[ms]").astype(str)
-    if values.dtype.kind == "O":
-        return _escaped(values)
-    return np.where(values == values, values.astype(object), "")
+        values = np.rint(values * 1000).astype(np.int64)
+    return values.astype(SPELT[name]) if name in SPELT else values
 
 
-def _values(name: str, cells: tuple[str, ...], dtype: np.dtype, numbers: dict[str, int]) -> Any:
-    if name == "location":
-        return [numbers[cell] for cell in cells]
-    if name in ("first", "last"):
-        return np.array(cells, "datetime64[D]").astype(np.int64)
+def _values(name: str, column: np.ndarray | Coded, ids: list[str]) -> np.ndarray:
+    """The inverse of `_column`."""
+    if isinstance(column, Coded):
+        texts = [text.removeprefix("'") for text in column.texts]
+        if name != "location":
+            return np.array(texts, object)[column.codes]
+        numbers = {text: k for k, text in enumerate(ids)}
+        return np.array([numbers[text] for text in texts], np.int32)[column.codes]
     if name == "time":
-        return np.array(cells, "datetime64[ms]").astype(np.int64) / 1000
-    if dtype.kind == "O":
-        return [cell.removeprefix("'") for cell in cells]
-    if dtype.kind == "b":
-        return [cell == "True" for cell in cells]
-    return [float(cell or "nan") for cell in cells] if dtype.kind == "f" else [*map(int, cells)]
+        return column.astype(np.int64) / 1000
+    return column.astype(np.int64) if name in SPELT else column
 
 
-def _escaped(texts: Any) -> np.ndarray:
+def _escaped(texts: Iterable[str]) -> list[str]:
     """So that no spreadsheet runs them, and so that taking off one apostrophe gives them back."""
-    return np.array(["'" + t if t.startswith("'") else guarded(t) for t in texts], object)
+    return ["'" + text if text.startswith("'") else guarded(text) for text in texts]
 
 
 def _checksum(path: Path) -> str:
