@@ -63,10 +63,10 @@ def change_settings(
     if "threats" in done:
         refuse_unknown(settings, list(state.totals.finds_by_kind()))
     remade = files.paths or park.terrain is not before.park.terrain
-    if remade and park.parts() != before.park.parts():
+    if remade and (park_parts := park.parts()) != before.park.parts():
         if not same_places:
             refuse_moves(store, state)
-        parts = park.parts() | source_part(files.paths)
+        parts = park_parts | source_part(files.paths)
         if files.table or files.shapes or files.layers:
             done.append(f"locations ({len(added):,} added, {len(retired):,} retired)")
         done += files.ground.given

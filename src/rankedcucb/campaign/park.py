@@ -37,7 +37,7 @@ class Park:
         return {
             "locations": self.locations.to_bytes(),
             "map": self.map.to_bytes() if self.map else b"",
-            "terrain": self.terrain.to_bytes() if self.terrain else b"",
+            "terrain": self.terrain.as_bytes if self.terrain else b"",
         }
 
     def problem(self, settings: Settings, pace: float = LEVEL_PACE) -> Problem:

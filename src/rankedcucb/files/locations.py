@@ -67,7 +67,7 @@ class Locations:
         return cls(
             table.file,
             id_name,
-            sorted(ids),
+            [ids[k] for k in order.tolist()],
             source.rows[order].tolist(),
             source.decimal,
             cells,

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
@@ -71,14 +72,21 @@ class Terrain:
         arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
         about = json.loads(arrays.pop("land").tobytes())
         about["posts"] = [Station(**post) for post in about["posts"]]
-        return cls(Land(**about, heights=arrays.pop("heights", None)), **arrays)
+        terrain = cls(Land(**about, heights=arrays.pop("heights", None)), **arrays)
+        vars(terrain)["as_bytes"] = data  # They take seconds to make again.
+        return terrain
 
-    def to_bytes(self) -> bytes:
+    @cached_property
+    def as_bytes(self) -> bytes:
         about, arrays = asdict(self.land), {f.name: getattr(self, f.name) for f in fields(self)}
         if (heights := about.pop("heights")) is not None:
             arrays["heights"] = heights
         arrays["land"] = np.frombuffer(json.dumps(about).encode(), np.uint8)
-        np.savez_compressed(content := io.BytesIO(), allow_pickle=False, **arrays)
+        # As `np.savez_compressed`, in a third of its time.
+        with ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, values in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                    np.save(file, values, allow_pickle=False)
         return content.getvalue()
 
     def line(self, move: int) -> np.ndarray:

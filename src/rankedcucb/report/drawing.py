@@ -10,10 +10,10 @@ import numpy as np
 
 from ..files.map import Map
 from ..files.terrain import Land
+from ..tracks.points import METRES_A_DEGREE
 from .outline import outline
 from .relief import relief
 
-DEGREE = 111_195  # metres
 WIDTH, MARGIN = 680, 34  # pixels
 LEAST_SPAN = 2_500  # metres
 MOST_CELLS = 2_500  # whose borders are drawn
@@ -45,7 +45,7 @@ class Country:
 
     @cached_property
     def _metres(self) -> np.ndarray:
-        return DEGREE * np.array([np.cos(np.radians(self._origin[1])), -1])
+        return METRES_A_DEGREE * np.array([np.cos(np.radians(self._origin[1])), -1])
 
     @cached_property
     def centres(self) -> np.ndarray:

@@ -15,6 +15,7 @@ from ..campaign.storage.state import State
 from ..errors import InputError, plural
 from ..files.map import Map
 from ..files.walks import Walk
+from ..model.tiles import tiles
 from .drawing import Country, Drawing
 from .templating import STYLE, assets, check_page, environment
 from .told import Told
@@ -133,12 +134,8 @@ def _of_targets(country: Country, stops: list[dict[str, Any]], closed: list[int]
 
 
 def _parted(stops: list[dict[str, Any]], country: Country | None) -> list[list[dict[str, Any]]]:
-    """Into sheets of neighbours, by cutting across the longer side again and again."""
+    """Into sheets of neighbours."""
     if country is None:
         return [stops[k : k + MOST_UNMAPPED] for k in range(0, len(stops), MOST_UNMAPPED)]
-    if (sheets := -(-len(stops) // MOST_STOPS)) == 1:
-        return [stops]
     xy = country.centres[[stop["place"] for stop in stops]]
-    order = np.argsort(xy[:, np.ptp(xy, axis=0).argmax()], kind="stable")
-    halves = np.split(order, [len(stops) * (sheets // 2) // sheets])
-    return [part for half in halves for part in _parted([stops[k] for k in sorted(half)], country)]
+    return [[stops[k] for k in sorted(rows)] for rows in tiles(xy, MOST_STOPS)]

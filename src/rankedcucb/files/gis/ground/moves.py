@@ -4,6 +4,7 @@ A line stays within the two locations that it joins, so one search outwards from
 and one inwards, give every move.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ SLOWEST = 0.05  # of the level pace, on any slope
 SEARCHABLE = 0.25  # of its location's pixels, which a piece needs to be worth a search
 STRAIGHTEN = 0.75  # pixels, by which a line may be moved to take out its stairs
 STRIDE = 50.0  # metres between the heights by which a line is timed
+THREADS = 2
 NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
@@ -64,7 +66,9 @@ def terrain_of(places: Map, land: Land) -> Terrain:
     km, parts = _measured(places, line, vertices)
     # Pixels smooth the slopes, so each line is timed again on the heights themselves.
     smooth, _ = _walked(move, surface.metres(pixel), surface.heights.ravel()[pixel])
-    rough, climb = np.hstack([_on_heights(surface, land, part) for part in _batches(lines)])
+    with ThreadPoolExecutor(THREADS) as pool:
+        timed = pool.map(partial(_on_heights, surface, land), _batches(lines))
+        rough, climb = np.hstack(list(timed))
     return Terrain(
         land,
         places=surface.place.ravel()[centres],
@@ -98,8 +102,7 @@ def _quickest(piece: np.ndarray, centres: np.ndarray, inner: Steps, across: Step
     back, goes_to, _ = search(graph.T.tocsr())
     minutes = out[across.start] + across.minutes + back[across.end]
     pair = piece[across.start].astype(np.int64) * len(centres) + piece[across.end]
-    order = np.lexsort((minutes, pair))
-    best = order[np.diff(pair[order], prepend=-1) > 0]
+    best = _least_of_each(pair, minutes)
     start, end = across.start[best], across.end[best]
     return Ways(piece[np.c_[start, end]], minutes[best], *_traced(start, end, came_from, goes_to))
 
@@ -183,8 +186,17 @@ def _centres(surface: Surface, piece: np.ndarray, inner: Steps) -> np.ndarray:
         - 0.6 * surface.on_trail.ravel()[pixels]
         - 1e3 * np.isin(pixels, surface.homes)
     )
-    order = np.lexsort((badness, own))
-    return pixels[order[np.diff(own[order], prepend=-1) > 0]]
+    return pixels[_least_of_each(own, badness)]
+
+
+def _least_of_each(group: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each group, in their order: the first position at which it has its least value."""
+    order = np.argsort(group, kind="stable")
+    (starts,) = np.diff(group[order], prepend=-1).nonzero()
+    values = values[order]
+    least = np.minimum.reduceat(values, starts).repeat(np.diff(starts, append=len(order)))
+    (hits,) = (values == least).nonzero()
+    return order[hits[np.searchsorted(hits, starts)]]
 
 
 def _traced(
@@ -235,7 +247,7 @@ def _by_nearest(points: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple
     flat = on_a_plane(
         np.r_[points, (start[:, None] + along[:, None] * (end - start)[:, None]).reshape(-1, 2)]
     )
-    place = KDTree(flat[: len(points)]).query(flat[len(points) :])[1]
+    place = KDTree(flat[: len(points)]).query(flat[len(points) :], workers=-1)[1]
     return np.arange(len(start)).repeat(len(along)), place, np.full(len(place), 1 / len(along))
 
 
