@@ -2,12 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Notice(event.Listener):
@@ -29,7 +27,7 @@ class _Notice(event.Listener):
 event.register("numba:compile", _Notice())
 
 
-def compiled(function: Function, **options: Any) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Compile on first call, and keep the machine code on disk where there is a place for it."""
     options |= {"nogil": True, "error_model": "numpy"}
     try:
@@ -38,11 +36,11 @@ def compiled(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(**options)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """As `compiled`, for a helper of a hot loop, to which handing arrays would cost the most."""
     return compiled(function, inline="always")
 
 
-def vectorised(function: Function) -> Function:
+def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     """As `compiled`, for loops whose sums may be taken in any order."""
     return compiled(function, fastmath={"reassoc", "contract"})

@@ -151,7 +151,7 @@ def test_a_restore_that_is_killed_or_has_no_room_leaves_no_campaign(campaign, lo
 @forks
 def test_no_reader_drops_a_writers_lock(campaign, tmp_path):
     take_the_lock = (
-        "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('BEGIN IMMEDIATE')"
+        "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN IMMEDIATE')"
     )
     with writing(campaign.path):
         rc.Campaign(campaign.path).status()

@@ -81,7 +81,7 @@ class Campaign:
         map: File | None = None,
         map_id: str | None = None,
         **settings: Any,
-    ) -> "Campaign":
+    ) -> Campaign:
         """Start a campaign from a file of locations. It needs `rank`, and `budget` or `posts`."""
         files = park_files(locations, map, map_id, settings)
         with creating(Path(path), "init") as store:
@@ -91,7 +91,7 @@ class Campaign:
         return campaign
 
     @classmethod
-    def restore(cls, folder: File, path: File) -> "Campaign":
+    def restore(cls, folder: File, path: File) -> Campaign:
         """Make a campaign from a folder that `export` wrote, with nothing left out."""
         with creating(Path(path), "restore") as store:
             read_history(Path(folder), store)
@@ -182,7 +182,7 @@ class Campaign:
         with self._reading() as store:
             return State.load(store)
 
-    def fits(self) -> "Fits":
+    def fits(self) -> Fits:
         """What has been learned. It is kept until the campaign changes, so more plans are quick."""
         from .planning.fits import Fits
 
@@ -200,7 +200,7 @@ class Campaign:
         out: File | None = None,
         routes: File | None = None,
         **settings: Any,
-    ) -> "Plan":
+    ) -> Plan:
         """Plan a period, by default the one after the last record.
 
         `settings` hold for this plan only. With `out` or `routes`, the plan's table or its routes
@@ -213,7 +213,7 @@ class Campaign:
 
     def issue(
         self,
-        plan: "Plan",
+        plan: Plan,
         out: File | None = None,
         routes: File | None = None,
         others: Sequence[Output] = (),
@@ -263,7 +263,7 @@ class Campaign:
         location: str | None = None,
         effort: str | None = None,
         **options: Any,
-    ) -> list["Scored"]:
+    ) -> list[Scored]:
         """Score the plan in a file, then ours, then repeating the last period, if there is one."""
         from .planning.compare import last_period, scored
 
@@ -296,7 +296,7 @@ class Campaign:
         with self._reading() as store:
             check_output(path, store)
 
-    def scenario(self, **settings: Any) -> "LearnedScenario":
+    def scenario(self, **settings: Any) -> LearnedScenario:
         """For `simulate` and `sweep`: worlds drawn from what the campaign has learned."""
         from ..lab.own_scenarios import LearnedScenario
 
@@ -310,7 +310,7 @@ class Campaign:
         span = range(periods[0], periods[-1] + 1) if periods else range(0)
         return LearnedScenario.of(name, problem, [*map(state.visits.in_period, span)])
 
-    def backtest(self, periods: int = 24, sample: int | None = None) -> "Backtest":
+    def backtest(self, periods: int = 24, sample: int | None = None) -> Backtest:
         """Forecast each of the last so many periods from those before it.
 
         With `sample`, only so many of the visited locations take part, drawn at random.

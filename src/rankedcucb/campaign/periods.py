@@ -42,7 +42,7 @@ class Calendar:
     days: int = 0
 
     @classmethod
-    def of(cls, every: str) -> "Calendar":
+    def of(cls, every: str) -> Calendar:
         name = every.strip().lower().replace("daily", "day").removesuffix("ly")
         if name in _MONTHS or name in _DAYS:
             return cls(name, _MONTHS.get(name, 0), _DAYS.get(name, 0))

@@ -227,7 +227,7 @@ class Settings:
         refits=True,
     )
 
-    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+    def changed(self, changes: Mapping[str, Any]) -> Settings:
         """With `changes` applied. None leaves a setting alone, and "none" restores its default."""
         options = declared(Settings)
         read: dict[str, Any] = {}
@@ -243,7 +243,7 @@ class Settings:
             read["max_loss"] = None
         return replace(self, **read)
 
-    def for_one_plan(self, changes: Mapping[str, Any]) -> "Settings":
+    def for_one_plan(self, changes: Mapping[str, Any]) -> Settings:
         given = by_field(Settings, changes, "a setting")
         if lasting := given.keys() - declared(Settings, "plan").keys():
             name = min(lasting)
@@ -264,7 +264,7 @@ class Settings:
             budget_in={} if "budget" in given and "budget_in" not in given else plan.budget_in,
         )
 
-    def in_months(self, months: list[int]) -> "Settings":
+    def in_months(self, months: list[int]) -> Settings:
         """For a period whose days are in these months. A closure on any of them holds for it all,
         and the budget is that of the middle one."""
         from .periods import read_months
@@ -278,12 +278,12 @@ class Settings:
                 budget = amount
         return replace(self, closed=closed, budget=budget)
 
-    def fits_as(self, other: "Settings") -> bool:
+    def fits_as(self, other: Settings) -> bool:
         """Would the same be learned from the same records?"""
         names = [name for name, o in declared(Settings).items() if o.refits]
         return all(getattr(self, name) == getattr(other, name) for name in names)
 
-    def without(self, retired: set[str]) -> "Settings":
+    def without(self, retired: set[str]) -> Settings:
         """With no rule that names a location which is no longer in use."""
         closed, require = (
             [n for n in names if n not in retired] for names in (self.closed, self.require)
@@ -294,7 +294,7 @@ class Settings:
         }
         return replace(self, closed=closed, require=require, closed_in=closed_in)
 
-    def resolved(self) -> "Settings":
+    def resolved(self) -> Settings:
         """With what was left open filled in: the paper's choices for its policies, else ours."""
         paper = self.policy in PAPER_POLICIES
         if paper and self.reward == "count":
@@ -315,7 +315,7 @@ class Settings:
         """What one search at a stop of a route walks."""
         return min(max(self.step, 0.25), 1.0)
 
-    def on_foot(self) -> "Settings":
+    def on_foot(self) -> Settings:
         """Without the rules whose place posts take."""
         return replace(self, **{name: getattr(Settings(), name) for name in NOT_ON_FOOT})
 
@@ -327,7 +327,7 @@ class Settings:
         return [*self.groups, *self.features, *(self.coords or ()), *named]
 
     @property
-    def calendar(self) -> "Calendar":
+    def calendar(self) -> Calendar:
         from .periods import Calendar
 
         return Calendar.of(self.every)

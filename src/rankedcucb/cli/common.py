@@ -2,7 +2,7 @@
 
 from dataclasses import field, make_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -34,11 +34,11 @@ NO_GROUND = _typed_in("Ground", as_typed(GroundFiles))()
 PLAIN = _typed_in("Reading", as_typed(Dialect))()
 
 if TYPE_CHECKING:
-    AllSettings: TypeAlias = Any
-    ForOnePlan: TypeAlias = Any
-    Recording: TypeAlias = Any
-    Reading: TypeAlias = Any
-    Ground: TypeAlias = Any
+    type AllSettings = Any
+    type ForOnePlan = Any
+    type Recording = Any
+    type Reading = Any
+    type Ground = Any
 else:
     AllSettings = Annotated[type(NO_SETTINGS), Parameter(name="*", group="Settings")]
     ForOnePlan = Annotated[
@@ -51,7 +51,7 @@ else:
     ]
 
 
-def opened(path: Path) -> "Campaign":
+def opened(path: Path) -> Campaign:
     from ..campaign.campaign import Campaign
 
     return Campaign(path)

@@ -137,7 +137,7 @@ def plan(
     show.say(*written)
 
 
-def _sheets(source: "Campaign", plan: "Issued", path: Path | None) -> list["Output"]:
+def _sheets(source: Campaign, plan: Issued, path: Path | None) -> list[Output]:
     if path is None:
         return []
     from ..report.sheets import sheets_output

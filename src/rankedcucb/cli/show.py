@@ -84,11 +84,11 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def receipt(done: "Receipt") -> None:
+def receipt(done: Receipt) -> None:
     say(done.summary, *done.notes)
 
 
-def plan(made: "Plan") -> None:
+def plan(made: Plan) -> None:
     rules, targets = made.problem.rules, len(made.targets)
     say(f"Plan for {made.period}: {targets:,} of {plural(len(made.problem), 'location')}", "")
     _targets(made)
@@ -104,7 +104,7 @@ def plan(made: "Plan") -> None:
     say(made.headline, *made.learned, *made.notes)
 
 
-def _targets(made: "Plan") -> None:
+def _targets(made: Plan) -> None:
     columns, rows = made.columns(), []
     for k in range(min(len(made.targets), TOP_TARGETS)):
         row = {name: cells[k] for name, cells in columns.items()}
@@ -119,7 +119,7 @@ def _targets(made: "Plan") -> None:
     table(heads, rows, left=(0, 6))
 
 
-def _benefits(made: "Plan") -> None:
+def _benefits(made: Plan) -> None:
     ours, plain = made.score, made.reward_only
     names, pairs = list(made.problem.groups), list(zip(ours.benefit, plain.benefit, strict=True))
     if not made.withheld:
@@ -133,7 +133,7 @@ def _benefits(made: "Plan") -> None:
     )
 
 
-def _posts(made: "Plan") -> None:
+def _posts(made: Plan) -> None:
     from ..campaign.planning.words import finds_heading
     from ..files.walks import by_post
 
@@ -148,7 +148,7 @@ def _posts(made: "Plan") -> None:
     say(made.advice.reach_in_words)
 
 
-def issued(plan: "Issued") -> None:
+def issued(plan: Issued) -> None:
     count, rows = len(plan.targets), list(plan.targets.items())[:TOP_TARGETS]
     say(f"Plan for {plan.period}, as issued on {plan.day}: {plural(count, 'target')}", "")
     table(

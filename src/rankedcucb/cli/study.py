@@ -146,7 +146,7 @@ def simulate(
     show.say(f"Wrote results.csv, summary.csv, settings.json and figures to {out}.")
 
 
-def summary(results: "Results") -> None:
+def summary(results: Results) -> None:
     show.say(
         f"Scenario: {results.scenario}. Means over {len(results.seeds)} seeds, ± standard error.",
         "",

@@ -20,7 +20,7 @@ class Coded(NamedTuple):
     codes: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Coded":
+    def of(cls, values: np.ndarray) -> Coded:
         return cls(*Cells.of(values.tolist()).distinct())
 
 

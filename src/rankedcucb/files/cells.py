@@ -19,7 +19,7 @@ class Cells:
         self.array = array
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Cells":
+    def of(cls, texts: Sequence[str]) -> Cells:
         data = "".join(texts).encode(errors="replace")
         sized = texts if data.isascii() else (text.encode(errors="replace") for text in texts)
         ends = np.zeros(len(texts) + 1, np.int32)
@@ -27,11 +27,11 @@ class Cells:
         return cls(pa.chunked_array([_strings(ends, data)]))
 
     @classmethod
-    def stacked(cls, parts: Sequence["Cells"]) -> "Cells":
+    def stacked(cls, parts: Sequence[Cells]) -> Cells:
         return cls(pa.chunked_array([c for part in parts for c in part.array.chunks], pa.string()))
 
     @classmethod
-    def side_by_side(cls, columns: Sequence["Cells"], between: str) -> "Cells":
+    def side_by_side(cls, columns: Sequence[Cells], between: str) -> Cells:
         glue = cls.of([between]).array[0]
         return cls(pc.binary_join_element_wise(*(column.array for column in columns), glue))
 
@@ -58,7 +58,7 @@ class Cells:
         empty = [ends[1:] == ends[:-1] for ends in map(_ends, self._chunks)]
         return np.concatenate([np.empty(0, bool), *empty])
 
-    def stripped(self) -> "Cells":
+    def stripped(self) -> Cells:
         # As signed bytes, those of all white space are at most the space's, in any script.
         if all(_bytes(chunk).min(initial=127) > ord(" ") for chunk in self._chunks):
             return self
@@ -92,7 +92,7 @@ class Cells:
         codes = [_numbers(chunk.indices, np.int32) for chunk in chunks if len(chunk)]
         return texts, np.concatenate([np.empty(0, np.int32), *codes])
 
-    def cut_at(self, mark: str) -> tuple["Cells", np.ndarray, "Cells"]:
+    def cut_at(self, mark: str) -> tuple[Cells, np.ndarray, Cells]:
         """What is before each cell's first `mark`; which cells have one; and what follows those.
 
         The mark is one character of ASCII.

@@ -29,7 +29,7 @@ class Column:
     def __len__(self) -> int:
         return len(self.cells)
 
-    def __getitem__(self, index: np.ndarray) -> "Column":
+    def __getitem__(self, index: np.ndarray) -> Column:
         return replace(self, cells=self.cells[index], rows=self.rows[index])
 
     def error(self, at: int, problem: str, option: str | None = None) -> InputError:

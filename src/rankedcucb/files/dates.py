@@ -228,7 +228,7 @@ def _span(year: str, month: str | None = None, day: str | None = None) -> Span |
     full = int(year) if len(year) == 4 else 1970 + (int(year) - 70) % 100
     try:
         first = date(full, int(month or 1), int(day or 1))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     last = first if day else date(full, m := int(month or 12), calendar.monthrange(full, m)[1])
     return Span(day_of(first), day_of(last)) if 1900 <= full < 2200 else None

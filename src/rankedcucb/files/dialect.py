@@ -29,7 +29,7 @@ class Dialect:
     )
 
     @classmethod
-    def taken_from(cls, given: dict[str, Any]) -> "Dialect":
+    def taken_from(cls, given: dict[str, Any]) -> Dialect:
         """Take the options that describe a file out of `given`."""
         mine = {name: given.pop(name, None) for name in declared(cls)}
         return cls(

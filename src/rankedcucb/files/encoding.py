@@ -36,7 +36,7 @@ def is_plain(data: bytes) -> bool:
 def read_encoding(name: str, value: object) -> str:
     try:
         b"a".decode(str(value).strip(), "ignore")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f'{name} is "{value}". Give one such as utf-8 or cp1250.', name) from None
     return codecs.lookup(str(value).strip()).name
 

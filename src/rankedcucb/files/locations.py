@@ -40,7 +40,7 @@ class Locations:
     """Columns that are known to be distances, although their twins have been renewed."""
 
     @classmethod
-    def read(cls, table: Table, id_name: str | None) -> "Locations":
+    def read(cls, table: Table, id_name: str | None) -> Locations:
         id_name = table.need(id_name, ("id", *(n for n in ID_NAMES if n != "id")), "id")
         columns = table.load(name for name in table.names if table.names.count(name) == 1)
         source = columns[id_name]
@@ -74,7 +74,7 @@ class Locations:
         )
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Locations":
+    def from_bytes(cls, data: bytes) -> Locations:
         head, *columns = data.decode().split("\n")
         described = json.loads(head)
         return cls(**described | {"cells": dict(zip(described["cells"], columns, strict=True))})
@@ -95,7 +95,7 @@ class Locations:
             return Column("The locations", name, cells, np.array(self.ids), self.others[name])
         return Column(self.file, name, cells, np.array(self.rows), self.decimal)
 
-    def with_columns(self, columns: Mapping[str, Sequence[str]], decimal: str) -> "Locations":
+    def with_columns(self, columns: Mapping[str, Sequence[str]], decimal: str) -> Locations:
         """With these too, in the order of `ids`, and in place of any of their names."""
         taken = set(map(key, columns))
         cells = {name: texts for name, texts in self.cells.items() if key(name) not in taken}

@@ -13,14 +13,14 @@ class Map:
     """For each location, its polygons. None if the locations are only points."""
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Map":
+    def from_bytes(cls, data: bytes) -> Map:
         points, *shapes = data.decode().split("\n")
         return cls(json.loads(points), shapes or None)
 
     def to_bytes(self) -> bytes:
         return "\n".join([json.dumps(self.points), *(self.shapes or [])]).encode()
 
-    def select(self, rows: Sequence[int]) -> "Map":
+    def select(self, rows: Sequence[int]) -> Map:
         return Map([self.points[i] for i in rows], self.shapes and [self.shapes[i] for i in rows])
 
     def geometry(self, i: int) -> str:

@@ -31,7 +31,7 @@ class Sheet:
     not one line of `width` cells, and `rows` must then give the rest."""
 
     @classmethod
-    def of_blocks(cls, header: list[str], blocks: list[list[Cells]]) -> "Sheet":
+    def of_blocks(cls, header: list[str], blocks: list[list[Cells]]) -> Sheet:
         """For rows that are in memory already."""
 
         def rows() -> Iterator[list[str]]:

@@ -27,7 +27,7 @@ class Source:
     """A band, a layer of the file, a field, or layer:field."""
 
     @classmethod
-    def of(cls, name: str, file: str | PathLike[str]) -> "Source":
+    def of(cls, name: str, file: str | PathLike[str]) -> Source:
         if match := _WITH_PART.fullmatch(str(file)):
             return cls(name.strip(), Path(match[1]), match[2].strip())
         return cls(name.strip(), Path(file))

@@ -46,7 +46,7 @@ class Block:
     def row(self, k: int) -> list[str]:
         return [column[k] for column in self.columns]
 
-    def filled(self) -> "Block":
+    def filled(self) -> Block:
         """With no space around its cells, and no empty row."""
         columns, empty = [column.stripped() for column in self.columns], np.ones(len(self), bool)
         for column in columns:
@@ -69,7 +69,7 @@ class Table(Header):
         """Of the text of all cells, if `load` was asked for it."""
 
     @classmethod
-    def read(cls, path: Path, expect: Iterable[str | None], dialect: Dialect) -> "Table":
+    def read(cls, path: Path, expect: Iterable[str | None], dialect: Dialect) -> Table:
         """Open a CSV file or workbook. The header is the row with the most `expect`ed names."""
         wanted = {key(name) for name in expect if name}
         if (kind := format_of(path)).reads != "table":
@@ -118,7 +118,7 @@ class Table(Header):
         numbers, ends, sums = [], [], [0] * len(self._header)
         for block in filter(len, map(Block.filled, self._blocks())):
             if checksum:
-                sums = list(map(Cells.checksum, block.columns, sums))
+                sums = list(map(Cells.checksum, block.columns, sums, strict=True))
             numbers.append(block.rows)
             ends += [block.row(0), block.row(-1)]
             for name, at in where.items():
@@ -159,7 +159,8 @@ class Table(Header):
             lines = np.cumsum([line, *map(self._lines, chunk)], dtype=np.int32)
             for k in np.flatnonzero(np.diff(lines) > 1):
                 self._refuse_swallowed(chunk[k], lines[k])
-            across = zip(*map(self._fitted, chunk, lines), strict=True)
+            fitted = map(self._fitted, chunk, lines[:-1].tolist(), strict=True)
+            across = zip(*fitted, strict=True)
             yield Block([Cells.of(texts) for texts in across], lines[:-1])
             line = int(lines[-1])
 

@@ -68,7 +68,7 @@ class Terrain:
     """(parts, 3): a move, a location that its line is in, and the kilometres there."""
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Terrain":
+    def from_bytes(cls, data: bytes) -> Terrain:
         arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
         about = json.loads(arrays.pop("land").tobytes())
         about["posts"] = [Station(**post) for post in about["posts"]]

@@ -20,7 +20,7 @@ def read_zone(text: str) -> tzinfo:
         )
     try:
         return ZoneInfo(text)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         for name in available_timezones():
             if name.lower() == text.lower().replace(" ", "_"):
                 return ZoneInfo(name)

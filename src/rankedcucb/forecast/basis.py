@@ -47,7 +47,7 @@ class Basis:
     """In a large park: the finer bumps."""
 
     @classmethod
-    def of(cls, n: int, features: np.ndarray | None, coords: np.ndarray | None) -> "Basis":
+    def of(cls, n: int, features: np.ndarray | None, coords: np.ndarray | None) -> Basis:
         tiled = coords is not None and n // PER_BUMP > MAX_BUMPS
         count = OVER_TILES if tiled else max(n // PER_BUMP, 8)
         columns, guesses = [np.ones((n, 1), np.float32)], [CONSTANT]
@@ -66,7 +66,7 @@ class Basis:
         return Design(np.arange(len(self.columns)), self.columns, self.block)
 
     @property
-    def broad(self) -> "Basis":
+    def broad(self) -> Basis:
         """Only the features themselves and the wider bumps on the map."""
         kept = np.isin(self.guess, (CONSTANT, FEATURES, NEIGHBOURS))
         kept &= np.bincount(self.block) <= BROAD

@@ -46,7 +46,7 @@ class Forecast:
     learned: Learned
 
     @classmethod
-    def of_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Forecast":
+    def of_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Forecast:
         def parts(kind: type) -> dict[str, Any]:
             return {
                 f.name: np.asarray(arrays[f.name])[()] for f in fields(kind) if f.name != "learned"

@@ -23,12 +23,12 @@ class Records:
     def __len__(self) -> int:
         return len(self.when)
 
-    def select(self, visits: np.ndarray | slice) -> "Records":
+    def select(self, visits: np.ndarray | slice) -> Records:
         columns = self.when, self.where, self.effort, self.finds
         when, where, effort, finds = (column[visits] for column in columns)
         return replace(self, when=when, where=where, effort=effort, finds=finds)
 
-    def before(self, rounds: int) -> "Records":
+    def before(self, rounds: int) -> Records:
         """As they stood after so many rounds."""
         return replace(self.select(slice(np.searchsorted(self.when, rounds))), rounds=rounds)
 

@@ -53,7 +53,7 @@ class Tally:
     @classmethod
     def by_era(
         cls, records: Records, rungs: np.ndarray, weight: np.ndarray, with_find: np.ndarray
-    ) -> "Tally":
+    ) -> Tally:
         """Each visit counts as `weight` visits. Those `with_find` stay beside their find."""
         starts = era_starts(records)
         era = np.arange(len(starts)).repeat(
@@ -63,16 +63,16 @@ class Tally:
         _spread(table, era, records.where, records.effort, records.finds, weight, with_find, rungs)
         return cls(*table)
 
-    def __getitem__(self, index: Any) -> "Tally":
+    def __getitem__(self, index: Any) -> Tally:
         return Tally(self.visits[index], self.finds[index])
 
-    def __mul__(self, share: np.ndarray | np.floating) -> "Tally":
+    def __mul__(self, share: np.ndarray | np.floating) -> Tally:
         return Tally(self.visits * share, self.finds * share)
 
-    def total(self) -> "Tally":
+    def total(self) -> Tally:
         return Tally(self.visits.sum(axis=0), self.finds.sum(axis=0))
 
-    def since(self) -> "Tally":
+    def since(self) -> Tally:
         """For each era, the total from its start until now."""
         return Tally(*(part[::-1].cumsum(axis=0)[::-1] for part in (self.visits, self.finds)))
 

@@ -28,7 +28,7 @@ class TableScenario:
     curves: np.ndarray
 
     @classmethod
-    def read(cls, path: Path, rank: list[list[str]], dialect: Dialect) -> "TableScenario":
+    def read(cls, path: Path, rank: list[list[str]], dialect: Dialect) -> TableScenario:
         """A row a location: its id, the groups in `rank`, and columns at_1, at_2 ... by effort."""
         groups = [name for tier in rank for name in tier]
         table, _ = read_locations(path, None, groups, dialect)
@@ -90,7 +90,7 @@ class LearnedScenario:
     @classmethod
     def of(
         cls, source: str, problem: Problem, history: list[tuple[np.ndarray, np.ndarray]]
-    ) -> "LearnedScenario":
+    ) -> LearnedScenario:
         """`history` has each round's effort and finds, those of empty rounds too."""
         model = PooledUCB(problem, 0)
         for past in history:

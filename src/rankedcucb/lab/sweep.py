@@ -149,7 +149,7 @@ def _workers(
         from distributed import Client
     try:
         client = Client(scheduler, timeout=10)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f"No Dask scheduler answers at {scheduler}.", "scheduler") from None
     with client, parallel_config(backend="dask", n_jobs=-1, wait_for_workers_timeout=60):
         yield run
@@ -161,7 +161,7 @@ def _claim(folder: Path, settings: dict[str, Any], extent: dict[str, Any]) -> No
     if path.exists():
         try:
             held = dict(json.loads(path.read_bytes()))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             held = {}
         if different := [name for name in settings if held.get(name) != settings[name]]:
             raise InputError(

@@ -48,7 +48,7 @@ class Searches:
     effort: np.ndarray
     finds: np.ndarray
 
-    def select(self, rows: np.ndarray) -> "Searches":
+    def select(self, rows: np.ndarray) -> Searches:
         return Searches(*(part[rows] for part in vars(self).values()))
 
 

@@ -56,7 +56,7 @@ class Paths:
     def __len__(self) -> int:
         return len(self.start)
 
-    def within(self, posts: "tuple[Post, ...]") -> np.ndarray:
+    def within(self, posts: tuple[Post, ...]) -> np.ndarray:
         """True for the moves that are short enough for some patrol; for all, if none is."""
         short = self.minutes <= max(post.minutes for post in posts)
         return short if short.any() else ~short

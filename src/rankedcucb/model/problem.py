@@ -155,13 +155,13 @@ class Problem:
         """Γ, (locations,): the objective is the sum of each location's reward times its weight."""
         return self.reward_weight * self.harm + (1 - self.reward_weight) * self.priority_weights
 
-    def reweighted(self, reward_weight: float) -> "Problem":
+    def reweighted(self, reward_weight: float) -> Problem:
         """The same locations and rules with another λ, and no `max_loss` to stand in for it."""
         other = copy(self)
         other.reward_weight, other.max_loss = share("reward_weight", reward_weight), None
         return other
 
-    def scaled(self, share: float) -> "Problem":
+    def scaled(self, share: float) -> Problem:
         """The same with that share of each budget; or with about that share of the patrols."""
         other = copy(self)
         if self.posts:
@@ -176,7 +176,7 @@ class Problem:
             raise InputError("That budget does not cover the required effort.", "budget")
         return other
 
-    def threatened(self, shares: np.ndarray, harm: np.ndarray, hurts: np.ndarray) -> "Problem":
+    def threatened(self, shares: np.ndarray, harm: np.ndarray, hurts: np.ndarray) -> Problem:
         """The same, for finds of several kinds.
 
         Args:

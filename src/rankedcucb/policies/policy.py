@@ -65,7 +65,7 @@ class Policy(ABC):
         index, ties = self._checked_index(), self._tie_breaks()
         return plain_plan(weights, index, ties, self._plain_steps, problem.efforts)
 
-    def routes(self) -> "Routes":
+    def routes(self) -> Routes:
         """This round's patrols. The problem needs `paths` and `posts`."""
         needing_posts(self.problem)
         return routes_of(self.planner().plan(self.weights()))

@@ -142,7 +142,7 @@ class PooledUCB(Learner):
         return float(np.median(self.forecast.clumping)) if len(self.forecast.clumping) else 0.0
 
     @cached_property
-    def _forecaster(self) -> "Forecaster":
+    def _forecaster(self) -> Forecaster:
         from ..forecast.basis import Basis
         from ..forecast.fit import Forecaster
         from ..forecast.likelihood import LIKELIHOODS

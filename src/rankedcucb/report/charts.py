@@ -21,7 +21,7 @@ class Axis:
     """These two are pixels."""
 
     @classmethod
-    def over(cls, values: Sequence[float], start: float, end: float) -> "Axis":
+    def over(cls, values: Sequence[float], start: float, end: float) -> Axis:
         step = round_step(max(np.ptp(values), 0.02 * max(values), 1e-9) / 2.5)
         ticks = np.arange(
             np.floor(min(values) / step + 1e-9), np.floor(max(values) / step - 1e-9) + 2

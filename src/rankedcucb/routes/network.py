@@ -18,10 +18,10 @@ FINEST = 30  # ticks in the usual move, at most
 MOST_LABELS = 4_000_000
 
 
-_KNOWN: "WeakKeyDictionary[Rules, Network]" = WeakKeyDictionary()
+_KNOWN: WeakKeyDictionary[Rules, Network] = WeakKeyDictionary()
 
 
-def network_of(problem: Problem) -> "Network":
+def network_of(problem: Problem) -> Network:
     """Problems that differ only in their weights share their rules, and so can share this."""
     if problem.rules not in _KNOWN:
         bare = copy(problem)

@@ -36,7 +36,7 @@ class Router:
     seed: int
 
     @classmethod
-    def of(cls, network: Network, values: np.ndarray, seed: int) -> "Router":
+    def of(cls, network: Network, values: np.ndarray, seed: int) -> Router:
         """`values` are (locations, levels + 1). Past a location's highest level they stay flat."""
         levels = np.minimum(np.arange(values.shape[1] + 1), network.problem.rules.high[:, None])
         return cls(network, np.take_along_axis(values, levels, axis=1), seed)

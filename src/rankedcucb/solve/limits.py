@@ -31,7 +31,7 @@ class Limits:
     most: np.ndarray
 
     @classmethod
-    def of(cls, rules: Rules, expected: np.ndarray, promises: list[Promise]) -> "Limits":
+    def of(cls, rules: Rules, expected: np.ndarray, promises: list[Promise]) -> Limits:
         use, row, most = [], [], []  # type: ignore[var-annotated]
         for cap in rules.caps:
             use.append(cap.use(rules.steps.T * rules.step + np.zeros(len(expected))).T)

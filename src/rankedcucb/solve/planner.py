@@ -52,7 +52,7 @@ class Planner:
         else:
             self.solver = KnapsackSolver(problem, lambda: self.expected, lot)
 
-    def for_problem(self, problem: Problem) -> "Planner":
+    def for_problem(self, problem: Problem) -> Planner:
         """With the same beliefs and luck, for the same locations under other rules."""
         return Planner(problem, self.curves, lambda: self.expected, self._lot, self._seed)
 
@@ -132,7 +132,7 @@ def best_plan(problem: Problem, curves: ArrayLike, seed: int = 0) -> np.ndarray:
     return solution.effort
 
 
-def best_routes(problem: Problem, curves: ArrayLike, seed: int = 0) -> "Routes":
+def best_routes(problem: Problem, curves: ArrayLike, seed: int = 0) -> Routes:
     """The best patrols that the router finds, were the curves known.
 
     Args:
@@ -156,7 +156,7 @@ def needing_posts(problem: Problem) -> Problem:
     return problem
 
 
-def routes_of(solution: Solution) -> "Routes":
+def routes_of(solution: Solution) -> Routes:
     assert solution.routes is not None
     return solution.routes
 

@@ -17,7 +17,7 @@ class Solution(NamedTuple):
     effort: np.ndarray
     gap: float = 0.0
     """How much better the knapsack's best plan could be, as a share. 0 when proven best."""
-    routes: "Routes | None" = None
+    routes: Routes | None = None
 
 
 class Solver(Protocol):

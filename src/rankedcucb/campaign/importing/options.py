@@ -128,7 +128,7 @@ class RecordOptions:
         return self.drop_steps or self.limits[limit] != RecordOptions().limits[limit]
 
     @classmethod
-    def read(cls, given: Mapping[str, Any], use: str) -> "RecordOptions":
+    def read(cls, given: Mapping[str, Any], use: str) -> RecordOptions:
         """From text or plain values, for one of `USES`."""
         options, values = declared(cls), {}
         for name, value in by_field(cls, given, "an option of record").items():
@@ -173,7 +173,7 @@ class GroundFiles:
     )
 
     @classmethod
-    def taken_from(cls, given: dict[str, Any]) -> "GroundFiles":
+    def taken_from(cls, given: dict[str, Any]) -> GroundFiles:
         mine = {name: given.pop(name, None) for name in declared(cls)}
         return cls(**{name: _files(name, value) for name, value in mine.items() if value})
 

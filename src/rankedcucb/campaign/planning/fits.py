@@ -44,7 +44,7 @@ class Made:
 class Fits:
     """Makes plans. Trying other weights or rules solves again, but does not fit again."""
 
-    def __init__(self, path: Path | None, state: State, earlier: "Fits | None" = None) -> None:
+    def __init__(self, path: Path | None, state: State, earlier: Fits | None = None) -> None:
         """`earlier` had the same locations and records, so its fits may still serve.
 
         The fit is kept beside the campaign's `path`, if there is one.

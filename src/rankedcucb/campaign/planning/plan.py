@@ -121,7 +121,7 @@ class Plan:
         return self._walker.walks(routes_of(self.solution), yields)
 
     @cached_property
-    def advice(self) -> "Advice | None":
+    def advice(self) -> Advice | None:
         if self._walker is None:
             return None
         from .advice import Advice

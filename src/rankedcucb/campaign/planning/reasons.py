@@ -29,7 +29,7 @@ REASONS = {
 Tests = dict[str, np.ndarray]
 
 
-def reasons(plan: "Plan") -> np.ndarray:
+def reasons(plan: Plan) -> np.ndarray:
     problem, past = plan.problem, plan.past
     found = past.by_location(past.finds * (past.effort > 0)) > 0
     informed = found.any() and (problem.features is not None or problem.coords is not None)
@@ -44,7 +44,7 @@ def reasons(plan: "Plan") -> np.ndarray:
     return np.select([tests[name] for name in names], names, "next best")
 
 
-def _by_budget(plan: "Plan") -> Tests:
+def _by_budget(plan: Plan) -> Tests:
     """A thing is the reason if, without it, the location would get half the effort or less."""
     planner, rules, levels, weights = plan.planner, plan.problem.rules, plan.levels, plan.weights
     by_weights = plan.problem.max_loss is None
@@ -59,7 +59,7 @@ def _by_budget(plan: "Plan") -> Tests:
     }
 
 
-def _roams(plan: "Plan") -> np.ndarray:
+def _roams(plan: Plan) -> np.ndarray:
     """Drawn by lot, and with little reason besides. Once the way is paid, a visit may grow."""
     planner, asked = plan.planner, plan.planner.solver.drawn
     drawn, grown = asked > 0, plan.levels > asked
@@ -70,7 +70,7 @@ def _roams(plan: "Plan") -> np.ndarray:
     return drawn & (~grown | (unprompted == 0))
 
 
-def _on_foot(plan: "Plan") -> Tests:
+def _on_foot(plan: Plan) -> Tests:
     """A thing is the reason if, without it, a kilometre there would yield under half of the usual.
 
     Routes take too long to find for each test to plan them again.

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .plan import Plan
 
 
-def summary(plan: "Plan") -> dict[str, Any]:
+def summary(plan: Plan) -> dict[str, Any]:
     problem, rules, last = plan.problem, plan.problem.rules, plan.last_searched
     settings, stored = plan.settings.resolved().stored(), plan.state.settings.resolved().stored()
     del settings["seed"]

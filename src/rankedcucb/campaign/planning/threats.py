@@ -30,7 +30,7 @@ class Threats:
     """For each kind that is recorded, its place in `names`."""
 
     @classmethod
-    def of(cls, settings: Settings, found: Mapping[str, int]) -> "Threats":
+    def of(cls, settings: Settings, found: Mapping[str, int]) -> Threats:
         """`found` counts the finds by kind. Those of no named kind are under ""."""
         counts, names = Counter(found), list(settings.threats)
         short = _short_names([kind for kind in counts if kind])

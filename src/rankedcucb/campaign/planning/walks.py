@@ -66,15 +66,15 @@ class Walker:
     problem: Problem
     search_km: float
 
-    def effort(self, routes: Sequence["Route"]) -> np.ndarray:
+    def effort(self, routes: Sequence[Route]) -> np.ndarray:
         moves = np.concatenate([np.empty(0, int), *(route.moves for route in routes)])
         return self.terrain.effort(moves, self.search_km, len(self.problem)).round(3)
 
-    def walks(self, routes: "Routes", yields: np.ndarray) -> list[Walk]:
+    def walks(self, routes: Routes, yields: np.ndarray) -> list[Walk]:
         """`yields` are the finds expected of a kilometre in each location."""
         return [self._walk(number, route, yields) for number, route in enumerate(routes, 1)]
 
-    def _walk(self, number: int, route: "Route", yields: np.ndarray) -> Walk:
+    def _walk(self, number: int, route: Route, yields: np.ndarray) -> Walk:
         terrain, ids, paths = self.terrain, self.problem.locations, self.problem.paths
         assert paths is not None
         post = terrain.land.posts[self.problem.posts.index(route.post)]
@@ -98,7 +98,7 @@ class Walker:
             through=[str(ids[place]) for place, _ in groupby(route.locations)],
         )
 
-    def _stops(self, route: "Route", day: float, yields: np.ndarray) -> list[dict[str, Any]]:
+    def _stops(self, route: Route, day: float, yields: np.ndarray) -> list[dict[str, Any]]:
         """Searches; the best places that are only passed; and a camp wherever a `day` of so many
         minutes ends."""
         terrain, paths = self.terrain, self.problem.paths
@@ -136,7 +136,7 @@ class Walker:
         }
 
 
-def _best_passed(route: "Route", yields: np.ndarray) -> list[int]:
+def _best_passed(route: Route, yields: np.ndarray) -> list[int]:
     searched = {here for here, there in pairwise(route.locations) if here == there}
     passed = sorted(set(route.locations) - searched - {route.locations[0]})
     return sorted(passed, key=lambda place: -yields[place])[: max(STOPS - len(searched), 0)]

@@ -65,7 +65,7 @@ def read_history(export: Path, store: Store) -> None:
             places = Map.from_bytes(drawn.read_bytes()) if plan["places"] else None
             save_issued(store, Issued(plan["period"], places=places, made=plan["made"], **sheet))
         state = State.load(store, Totals())
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise _damaged(folder / CONTENTS) from None
     replace(state, totals=derived(state, standing_imports(store))).totals.save(store)
 
@@ -84,7 +84,7 @@ def _contents(export: Path) -> dict[str, Any]:
     try:
         contents = json.loads(path.read_bytes())
         newer, sums = contents["format"] > FORMAT, dict(contents["sha256"])
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise _damaged(path) from None
     if newer:
         raise InputError(f"{export} was written by a newer release. Upgrade rankedcucb.")

@@ -54,13 +54,13 @@ class Import:
     """These two are what it changed the totals by, when it was made."""
     sizes: Mapping[str, int] = field(default_factory=dict)
     """The rows in each of its tables."""
-    facts: "Callable[[str], np.ndarray]" = field(default=dict[str, Any]().__getitem__, repr=False)
+    facts: Callable[[str], np.ndarray] = field(default=dict[str, Any]().__getitem__, repr=False)
     made: str = ""
 
     def has(self, table: str) -> bool:
         return table in self.sizes
 
-    def holding(self, **tables: "np.ndarray") -> "Import":
+    def holding(self, **tables: np.ndarray) -> Import:
         """With these tables too, but for any that are empty."""
         held = {name: self.facts(name) for name in self.sizes} | tables
         sizes = {name: len(rows) for name, rows in held.items() if len(rows)}
@@ -111,7 +111,7 @@ def next_number(store: Store) -> int:
     return len(store.parts("import")) + 1
 
 
-def _table(store: Store, change: int, name: str) -> "np.ndarray":
+def _table(store: Store, change: int, name: str) -> np.ndarray:
     from .packing import unpack
 
     return unpack(store.part(name, change))

@@ -34,7 +34,7 @@ class Issued:
         """When it was issued, by this computer's clock."""
         return datetime.fromisoformat(self.made).astimezone().date().isoformat()
 
-    def differences(self, other: "Issued") -> int:
+    def differences(self, other: Issued) -> int:
         """The locations whose effort is not the same in both."""
         ours, theirs = ({name: row[0] for name, row in p.targets.items()} for p in (self, other))
         return sum(ours.get(name) != theirs.get(name) for name in ours | theirs)

@@ -93,7 +93,10 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
     other = InputError(f"{path} is not a campaign. Name the file that init created.")
     if not path.is_file():
         raise other
-    with _explained(path), closing(sqlite3.connect(path, PATIENCE, isolation_level=None)) as db:
+    with (
+        _explained(path),
+        closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db,
+    ):
         if not _is_campaign(db):
             raise other
         if (version := _format(db)) > FORMAT:

@@ -44,7 +44,7 @@ class State:
     totals: Totals
 
     @classmethod
-    def load(cls, store: Store, totals: Totals | None = None) -> "State":
+    def load(cls, store: Store, totals: Totals | None = None) -> State:
         """`totals` stand in for those that the file has cached."""
         park = park_of(store, store.with_part("locations")[-1])
         settings = Settings(**store.latest().settings)
@@ -53,7 +53,7 @@ class State:
     def save(
         self,
         store: Store,
-        before: "State | None",
+        before: State | None,
         kind: str,
         summary: str,
         parts: Mapping[str, bytes],
@@ -87,12 +87,12 @@ class State:
     def visits(self) -> Visits:
         return Visits.of(self.totals.records(self.settings), self.settings.calendar, self.numbers)
 
-    def ground(self) -> "Ground":
+    def ground(self) -> Ground:
         from ..totals.ground import Ground
 
         return Ground.of(self.park.map, self.numbers, self.settings.zone)
 
-    def same_ground(self, other: "State") -> bool:
+    def same_ground(self, other: State) -> bool:
         """Would tracks and events fall in the same locations, on the same days?"""
         ours, theirs = ((s.park.ids, s.park.map, s.settings.zone) for s in (self, other))
         return ours == theirs

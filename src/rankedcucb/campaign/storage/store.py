@@ -134,7 +134,7 @@ class Store:
                 Change(kind, summary, json.loads(settings), json.loads(totals), made, number)
                 for kind, summary, settings, totals, made, number in self.db.execute(query)
             ]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise sqlite3.DatabaseError("its settings cannot be read") from None
 
     def _checked(self, where: str, name: str, *more: int) -> bytes:

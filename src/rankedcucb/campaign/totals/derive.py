@@ -51,7 +51,7 @@ def after_change(state: State, imports: Sequence[Import], changed: Import) -> To
     return totals
 
 
-def with_finds(totals: Totals, imports: Sequence[Import], ground: "Ground") -> Totals:
+def with_finds(totals: Totals, imports: Sequence[Import], ground: Ground) -> Totals:
     from .events import held_events, located
 
     restated = restated_in_field(imports, ANY_KIND)
@@ -59,7 +59,7 @@ def with_finds(totals: Totals, imports: Sequence[Import], ground: "Ground") -> T
 
 
 def with_travel(
-    totals: Totals, imports: Sequence[Import], ground: "Ground", first: int, last: int
+    totals: Totals, imports: Sequence[Import], ground: Ground, first: int, last: int
 ) -> Totals:
     """Measure again the days that tracks between `first` and `last` bear on."""
     from .format1 import held_marks

@@ -155,7 +155,7 @@ def _alike(held: np.ndarray, new: np.ndarray) -> np.ndarray:
     a, b = held[pairs["held"]], new[pairs["new"]]
     numbered_apart = (a["id"] != "") & (b["id"] != "") & (a["id"] != b["id"])
     agree = _same_time(a, b) & _same_place(a, b) & ~numbered_apart
-    agree[agree] = list(map(one_kind, a["kind"][agree], b["kind"][agree]))
+    agree[agree] = list(map(one_kind, a["kind"][agree], b["kind"][agree], strict=True))
     waited = np.abs(a["utc"] - b["utc"])
     order = np.lexsort((_apart(a, b), waited, a["kind"] != b["kind"], ~_same_id(a, b)))
     return pairs[order[agree[order]]]
@@ -192,7 +192,8 @@ def _restated_by_id(held: np.ndarray, new: np.ndarray, free: _Free, mode: str) -
     pairs = np.array([(k, row) for row in rows for k in by_id.get(new["id"][row], ())], PAIR)
     a, b = held[pairs["held"]], new[pairs["new"]]
     # A row of the same kind that is no find was only left out by --match.
-    unchosen = np.isnan(b["count"]) & np.array(list(map(one_kind, a["kind"], b["kind"])), bool)
+    alike = np.array(list(map(one_kind, a["kind"], b["kind"], strict=True)), bool)
+    unchosen = np.isnan(b["count"]) & alike
     return pairs[~unchosen & ~((mode == "add") & _numbered_twice(a, b))]
 
 

@@ -19,7 +19,7 @@ class Ground:
     set_zone: tzinfo | None
 
     @classmethod
-    def of(cls, drawn: Map | None, numbers: np.ndarray, zone: tzinfo | None) -> "Ground":
+    def of(cls, drawn: Map | None, numbers: np.ndarray, zone: tzinfo | None) -> Ground:
         if drawn is None or not drawn.shapes:
             raise InputError(
                 "Tracks and events need the locations' borders, and these locations have none. "

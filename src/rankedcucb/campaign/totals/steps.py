@@ -27,7 +27,7 @@ class Account:
     believable: float = 0.0
     """As much of the dropped kilometres as there was time to travel."""
 
-    def add(self, other: "Account") -> None:
+    def add(self, other: Account) -> None:
         self.spikes += other.spikes
         self.outside += other.outside
         self.believable += other.believable
@@ -51,7 +51,7 @@ class Steps:
     """The days that it counts for."""
 
     @classmethod
-    def timed(cls, points: np.ndarray, midnights: np.ndarray, earliest: int) -> "Steps":
+    def timed(cls, points: np.ndarray, midnights: np.ndarray, earliest: int) -> Steps:
         """A point's `day` is a position in `midnights`, which start with the day `earliest`.
 
         A step across midnight counts for its day only as far as it falls in it.
@@ -62,7 +62,7 @@ class Steps:
         return cls(points, took, enters, leaves, day + earliest, day + earliest)
 
     @classmethod
-    def untimed(cls, points: np.ndarray, span: np.ndarray) -> "Steps":
+    def untimed(cls, points: np.ndarray, span: np.ndarray) -> Steps:
         """`span` has each point's first day and its last."""
         first, last = span[:-1].T
         count = len(first)

@@ -33,10 +33,10 @@ class Totals:
     found: np.ndarray = field(default_factory=lambda: np.empty(0, FOUND))
 
     @classmethod
-    def load(cls, store: Store) -> "Totals":
+    def load(cls, store: Store) -> Totals:
         return cls(*(unpack(store.blob(f"totals/{part.name}")) for part in fields(cls)))
 
-    def save(self, store: Store, before: "Totals | None" = None) -> None:
+    def save(self, store: Store, before: Totals | None = None) -> None:
         for name in (part.name for part in fields(self)):
             if before is None or getattr(self, name) is not getattr(before, name):
                 store.put(f"totals/{name}", pack(getattr(self, name)))

@@ -20,7 +20,7 @@ class Visits:
     finds: np.ndarray
 
     @classmethod
-    def of(cls, records: np.ndarray, calendar: Calendar, in_use: np.ndarray) -> "Visits":
+    def of(cls, records: np.ndarray, calendar: Calendar, in_use: np.ndarray) -> Visits:
         """`in_use` are the records' numbers for the locations."""
         when, count = calendar.period(records["first"]), len(in_use)
         position = np.full(1 + max(in_use.max(), records["location"].max(initial=0)), count)
@@ -41,7 +41,7 @@ class Visits:
         visits = cls(periods, count, when, where, effort, finds)
         return visits.select(where < count) if (where == count).any() else visits
 
-    def select(self, rows: np.ndarray | slice) -> "Visits":
+    def select(self, rows: np.ndarray | slice) -> Visits:
         return replace(
             self,
             when=self.when[rows],
@@ -50,20 +50,20 @@ class Visits:
             finds=self.finds[rows],
         )
 
-    def at(self, locations: np.ndarray) -> "Visits":
+    def at(self, locations: np.ndarray) -> Visits:
         """As if there were no other locations."""
         position = np.full(self.locations, -1)
         position[locations] = np.arange(len(locations))
         own = self.select((position >= 0)[self.where])
         return replace(own, locations=len(locations), where=position[own.where])
 
-    def between(self, first: float, end: float) -> "Visits":
+    def between(self, first: float, end: float) -> Visits:
         """From the period `first`, up to but not including `end`."""
         periods = self.periods[(first <= self.periods) & (self.periods < end)]
         rows = slice(*np.searchsorted(self.when, [first, end]))
         return replace(self.select(rows), periods=periods)
 
-    def before(self, period: int) -> "Visits":
+    def before(self, period: int) -> Visits:
         return self.between(-(2**62), period)
 
     def in_period(self, period: int) -> tuple[np.ndarray, np.ndarray]:

@@ -17,5 +17,5 @@ class Layout:
     daily: tuple[str, ...] = ()
     """Dates of positions that are not to be joined from one day to the next."""
 
-    def __add__(self, other: "Layout") -> "Layout":
+    def __add__(self, other: Layout) -> Layout:
         return Layout(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from ..table import NoRows, Table
 from .layers import read_layer
 from .positions import Positions
 from .times import Stamps, Times
-
-Read = TypeVar("Read")
 
 
 @dataclass
@@ -40,7 +37,9 @@ class FieldReader:
         names = (*self.positions.expected, *self.times.expected, *expect)
         return Table.read(path, names, self.dialect)
 
-    def each(self, paths: list[Path], read: Callable[[Path], Read], needed: bool) -> list[Read]:
+    def each[Read](
+        self, paths: list[Path], read: Callable[[Path], Read], needed: bool
+    ) -> list[Read]:
         """Read the files that have rows. A GPS keeps its tracks and its waypoints in one folder."""
         found, empty = [], []
         for path in paths:

@@ -96,7 +96,7 @@ def _layers(path: Path, encoding: str | None) -> Iterator[dict[str, str]]:
             yield layers
     except UnicodeError:
         raise misread(path.name, "that it names") from None
-    except (DataSourceError, DataLayerError, zipfile.BadZipFile, NotImplementedError):
+    except DataSourceError, DataLayerError, zipfile.BadZipFile, NotImplementedError:
         raise InputError(
             f"{path.name} cannot be read as a map. It may be damaged; a Shapefile needs its .shx "
             "and .dbf files beside it."

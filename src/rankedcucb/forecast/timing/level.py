@@ -130,10 +130,10 @@ class _Parts:
         return np.array(kernels)
 
 
-def _likeliest(parts: _Parts, found: np.ndarray, due: np.ndarray) -> tuple[_Parts, "_Fit"]:
+def _likeliest(parts: _Parts, found: np.ndarray, due: np.ndarray) -> tuple[_Parts, _Fit]:
     """A yearly pattern and a freak round are each kept only if they explain enough."""
 
-    def fitted(parts: _Parts) -> "_Fit":
+    def fitted(parts: _Parts) -> _Fit:
         return _Fit.of(parts.at(parts.times), found, due)
 
     fit = fitted(parts)
@@ -168,7 +168,7 @@ class _Fit:
     evidence: float
 
     @classmethod
-    def of(cls, kernels: np.ndarray, found: np.ndarray, due: np.ndarray) -> "_Fit":
+    def of(cls, kernels: np.ndarray, found: np.ndarray, due: np.ndarray) -> _Fit:
         """Laplace's method, with a step for the variances beside each step for the levels."""
         variances, level = np.full(len(kernels), START), np.log((found + 1) / (due + 1))
         for step in range(STEPS if len(kernels) else STEPS // 2):

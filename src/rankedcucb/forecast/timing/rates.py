@@ -26,8 +26,8 @@ class Rates:
 
     @classmethod
     def fit(
-        cls, basis: Basis, finds: np.ndarray, exposure: np.ndarray, last: "Rates | None" = None
-    ) -> "Rates":
+        cls, basis: Basis, finds: np.ndarray, exposure: np.ndarray, last: Rates | None = None
+    ) -> Rates:
         coefficients = last.coefficients.copy() if last else np.zeros(len(basis.block))
         coefficients[0] += np.log(
             (finds.sum() + 0.5) / (exposure @ np.exp(basis.columns @ coefficients))
@@ -72,7 +72,7 @@ class Rates:
         weighted = columns * np.sqrt(weight)[:, None]
         return weighted.T @ weighted + np.diag(1 / self.basis.guess[self.basis.block])
 
-    def _improved(self) -> "Rates":
+    def _improved(self) -> Rates:
         (rows,) = self.exposure.nonzero()
         finds, expected = self.finds[rows], (self.prior * self.exposure)[rows]
         sizes = SIZES[:, None]

@@ -106,7 +106,7 @@ class _Regression:
         prior: np.ndarray,
         own: np.ndarray,
         tilt: np.ndarray,
-    ) -> "_Regression":
+    ) -> _Regression:
         """Each row of coefficients has the covariance `prior` × `tilt`."""
         widened = np.eye(2) + precision @ own
         softened = np.linalg.inv(widened)

@@ -21,14 +21,14 @@ class Areas:
     """With no jump at 180°."""
 
     @classmethod
-    def of(cls, places: Map) -> "Areas":
+    def of(cls, places: Map) -> Areas:
         if places.shapes:
             return cls.of_shapes(shapely.from_geojson(places.shapes))
         lon, lat = np.array(places.points).T
         return cls.of_shapes(shapely.box(lon - DOT, lat - DOT, lon + DOT, lat + DOT))
 
     @classmethod
-    def of_shapes(cls, shapes: np.ndarray) -> "Areas":
+    def of_shapes(cls, shapes: np.ndarray) -> Areas:
         west, _, east, _ = shapely.total_bounds(shapes)
         return cls(around(shapes, shapely.bounds(shapes[0])[0]) if east - west > 180 else shapes)
 

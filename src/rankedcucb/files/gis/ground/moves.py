@@ -39,7 +39,7 @@ class Steps(NamedTuple):
     minutes: np.ndarray
     metres: np.ndarray
 
-    def where(self, chosen: np.ndarray) -> "Steps":
+    def where(self, chosen: np.ndarray) -> Steps:
         return Steps(*(part[chosen] for part in self))
 
 
