@@ -15,9 +15,9 @@ SLACK = 1e-9  # minutes, so that rounding never takes a walk past its time
 LONGEST_STRETCH = 22  # moves. A patrol with no more is mostly walked afresh, whole.
 MOST_PIECES = 3  # patrols that are taken apart together
 TICKS = 40  # into which a walk's time is divided, but for the limits of `Ground.tick`
-WILD = 0.05  # the chance of far more noise than this:
 HOPEFUL = 0.25  # the chance that a search sees past thresholds, going by the curves' hull
 NOISE = 0.25  # by which values may be shaken, so that a search does not repeat itself
+WILD = 0.05  # the chance of far more noise than that
 
 
 class Ground(NamedTuple):
@@ -114,6 +114,37 @@ def _worth(values: np.ndarray, place: int, steps: float) -> float:
     return low + (values[place, level + 1] - low) * (steps - level)
 
 
+@inlined
+def _added(values: np.ndarray, place: int, had: float, more: float) -> float:
+    return _worth(values, place, had + more) - _worth(values, place, had)
+
+
+@inlined
+def _push(times: np.ndarray, points: np.ndarray, size: int, time: float, point: int) -> None:
+    """Add to a binary heap of that size, whose earliest time is first."""
+    at = size
+    while at and times[(at - 1) // 2] > time:
+        above = (at - 1) // 2
+        times[at], points[at] = times[above], points[above]
+        at = above
+    times[at], points[at] = time, point
+
+
+@inlined
+def _drop_first(times: np.ndarray, points: np.ndarray, size: int) -> None:
+    """Leave a heap of that size, by moving its last entry down from the top."""
+    at, last = 0, times[size]
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        if child + 1 < size and times[child + 1] < times[child]:
+            child += 1
+        if last <= times[child]:
+            break
+        times[at], points[at] = times[child], points[child]
+        at = child
+    times[at], points[at] = last, points[size]
+
+
 @compiled
 def times_to(ground: Ground, goal: int, limit: float, room: Room) -> int:
     """Dijkstra's, backwards. Fills `to_goal`, lists the points in reach in `near`, and counts them.
@@ -123,18 +154,12 @@ def times_to(ground: Ground, goal: int, limit: float, room: Room) -> int:
     to_goal, times, points = room.to_goal, room.heap_time, room.heap_point
     first, arriving = ground.arriving_first, ground.arriving
     start, minutes = ground.start, ground.minutes
-    to_goal[goal], times[0], points[0], size, count = 0.0, 0.0, goal, 1, 0
+    to_goal[goal], times[0], points[0] = 0.0, 0.0, goal
+    size, count = 1, 0
     while size:
         time, point = times[0], points[0]
         size -= 1
-        at, last = 0, times[size]
-        while 2 * at + 1 < size:
-            child = 2 * at + 1
-            child += child + 1 < size and times[child + 1] < times[child]
-            if last <= times[child]:
-                break
-            times[at], points[at], at = times[child], points[child], child
-        times[at], points[at] = last, points[size]
+        _drop_first(times, points, size)
         if time > to_goal[point]:
             continue
         room.near[count], room.slot[point] = point, count
@@ -142,12 +167,9 @@ def times_to(ground: Ground, goal: int, limit: float, room: Room) -> int:
         for k in range(first[point], first[point + 1]):
             other, sooner = start[arriving[k]], time + minutes[arriving[k]]
             if sooner <= limit and sooner < to_goal[other]:
-                to_goal[other], at = sooner, size
+                to_goal[other] = sooner
+                _push(times, points, size, sooner, other)
                 size += 1
-                while at and times[(at - 1) // 2] > sooner:
-                    times[at], points[at] = times[(at - 1) // 2], points[(at - 1) // 2]
-                    at = (at - 1) // 2
-                times[at], points[at] = sooner, other
     return count
 
 
@@ -169,7 +191,7 @@ def best_walk(
     effort. Returns how many moves it has put in `room.walk`, or -1 if there is no way; and the
     work.
     """
-    first, end, minutes, once = ground.first, ground.end, ground.minutes, ground.once
+    first, end, minutes = ground.first, ground.end, ground.minutes
     places, effort, own, taken = ground.places, ground.steps, room.own, room.taken
     to_goal, slot, shake, following = room.to_goal, room.slot, room.shake, room.following
     value, time, move, parent = room.value, room.time, room.move, room.parent
@@ -190,26 +212,17 @@ def best_walk(
             point = room.near[label - now * count]
             if point == goal and value[label] + price * time[label] > most + 1e-12:
                 best, most = label, value[label] + price * time[label]
-            back = label  # Lay this walk's own effort out,
-            while parent[back] >= 0:
-                own[places[move[back], 0]] += effort[move[back], 0]
-                own[places[move[back], 1]] += effort[move[back], 1]
-                taken[move[back]] = once[move[back]]
-                back, work = parent[back], work + 1
-            for m in range(first[point], first[point + 1]):  # try each move on from it,
+            work += _lay_out(label, ground, room)
+            for m in range(first[point], first[point + 1]):
                 arrival = time[label] + minutes[m]
                 later = max(int(arrival * per_minute), now + 1)
                 if arrival + to_goal[end[m]] > limit or later > ticks or taken[m]:
                     continue
                 here, there = places[m, 0], places[m, 1]
                 had = steps[here] + own[here]
-                gain = shake[here] * (
-                    _worth(values, here, had + effort[m, 0]) - _worth(values, here, had)
-                )
+                gain = shake[here] * _added(values, here, had, effort[m, 0])
                 had = had + effort[m, 0] if there == here else steps[there] + own[there]
-                gain += shake[there] * (
-                    _worth(values, there, had + effort[m, 1]) - _worth(values, there, had)
-                )
+                gain += shake[there] * _added(values, there, had, effort[m, 1])
                 if noise > NOISE:  # So that any walk at all may come up.
                     gain *= 1 + noise * (2 * _random(room.luck) - 1)
                 total = value[label] + gain - price * minutes[m]
@@ -219,16 +232,34 @@ def best_walk(
                         following[rival], heads[later] = heads[later], rival
                     value[rival], time[rival], move[rival], parent[rival] = total, arrival, m, label
                 work += 3
-            back = label  # and clear it away.
-            while parent[back] >= 0:
-                own[places[move[back], 0]] = own[places[move[back], 1]] = 0.0
-                taken[move[back]] = 0
-                back = parent[back]
+            _clear_away(label, ground, room)
             label = following[label]
 
     for k in range(count):
         to_goal[room.near[k]] = FAR
     return _trace(best, room), work
+
+
+@inlined
+def _lay_out(label: int, ground: Ground, room: Room) -> int:
+    """Make a label's walk the one in hand. Returns its length."""
+    length = 0
+    while room.parent[label] >= 0:
+        m = room.move[label]
+        room.own[ground.places[m, 0]] += ground.steps[m, 0]
+        room.own[ground.places[m, 1]] += ground.steps[m, 1]
+        room.taken[m] = ground.once[m]
+        label, length = room.parent[label], length + 1
+    return length
+
+
+@inlined
+def _clear_away(label: int, ground: Ground, room: Room) -> None:
+    while room.parent[label] >= 0:
+        m = room.move[label]
+        room.own[ground.places[m, 0]] = room.own[ground.places[m, 1]] = 0.0
+        room.taken[m] = 0
+        label = room.parent[label]
 
 
 @inlined
