@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
-from rankedcucb.forecast.fit import Forecaster
 
 N = 100
 WEST = np.arange(N) < N // 2
@@ -162,12 +161,13 @@ def test_settling_on_levels_that_beat_their_curve_is_not_taken_for_a_rise():
     assert policy.forecast.learned.park_drift == 1
 
 
-def test_a_long_run_with_a_moving_level_is_not_fitted_afresh_each_round(monkeypatch):
-    policy, _ = trained(lambda t: np.exp(-t / 100), rounds=200, rounds_per_year=None)
-    assert policy.forecast.learned.park_drift < 0.7
-    fits, fit = [], Forecaster._fit  # 800 more visits pass one or two milestones.
-    monkeypatch.setattr(Forecaster, "_fit", lambda *given: fits.append(1) or fit(*given))
-    for _ in range(8):
-        policy.observe(np.ones(N), np.zeros(N))
-        policy.plan()
-    assert len(fits) <= 2
+def test_a_long_run_follows_a_moving_level_between_milestones():
+    rng, ones = np.random.default_rng(0), np.ones(20)
+    policy = rc.PooledUCB(rc.Problem(ones[:, None], budget=20, max_effort=1, reward="count"), 0)
+    rates, errors = rng.gamma(4, 1, 20), []
+    for t in range(900):
+        means = rates * np.exp(0.6 * np.sin(t / 25))
+        if t >= 600 and t % 30 == 0:
+            errors.append(abs(policy.predict(ones).sum() / means.sum() - 1))
+        policy.observe(ones, rng.poisson(means))
+    assert np.mean(errors) < 0.12

@@ -24,7 +24,7 @@ LEAST_TIMED = 1e-4  # the least factor that time may put on a location
 # to. They are discounted by this much of the share that lasts a round. It was chosen in simulation.
 LASTING_LUCK = 0.4
 SURE = 0.99  # The forecast uses a recovery that is likelier than not, but claims it only from this.
-THREADS = ThreadpoolController()
+LIBRARIES = ThreadpoolController()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,8 @@ class Forecaster:
     """`forecast` is a pure function of the records, which may only grow from call to call.
 
     Where rounds have no length there may be thousands, so what locations share is fitted only at
-    milestones that the records themselves set, and is remembered from one call to the next.
+    milestones that the records themselves set, and is remembered from one call to the next. That
+    will not do once a milestone shows that the park's level moves.
     """
 
     def __init__(
@@ -56,14 +57,15 @@ class Forecaster:
     def forecast(self, records: Records) -> Forecast:
         # numpy's and scipy's threads fight over matrices this small, and their number would show
         # in the last digits.
-        with THREADS.limit(limits=1):
+        with LIBRARIES.limit(limits=1):
             observed = self._likelihood.observed(records)
-            if self._per_year or not len(records):
-                return _applied(self._fit(observed), observed)
-            return _applied(self._at_milestone(records), observed)
+            shared = None if self._per_year or not len(records) else self._at_milestone(records)
+            if shared is None or (shared.timing.level and not _same(shared, records)):
+                shared = self._fit(observed)
+            return _applied(shared, observed)
 
     def kind_shares(self, records: Records, finds: np.ndarray) -> np.ndarray:
-        with THREADS.limit(limits=1):
+        with LIBRARIES.limit(limits=1):
             return kind_shares(records, finds, self._basis, self._per_year)
 
     def _at_milestone(self, records: Records) -> _Shared:

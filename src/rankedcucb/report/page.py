@@ -17,7 +17,7 @@ from ..campaign.storage.issued import Issued
 from ..campaign.storage.state import State
 from ..errors import InputError
 from ..files.output import whole_file
-from ..forecast.fit import THREADS
+from ..forecast.fit import LIBRARIES
 from ..lab.backtest import Backtest
 from . import charts, view
 from .drawing import Country, Drawing
@@ -73,7 +73,7 @@ def write_report(
 def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str, Any]) -> str:
     state = campaign.fits().state
     # The limit is set once for both, as each fit would otherwise lift it under the other.
-    with THREADS.limit(limits=1), ThreadPoolExecutor(1) as pool:
+    with LIBRARIES.limit(limits=1), ThreadPoolExecutor(1) as pool:
         tested = pool.submit(_backtest, state)
         live = campaign.plan(period, **settings)
     subject = _subject(campaign, live, is_trial=bool(settings))
