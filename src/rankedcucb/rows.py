@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def kept(rows: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+def selected(rows: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return rows if wanted.all() else rows.compress(wanted)
 
 

@@ -76,11 +76,12 @@ def test_workbook_with_typed_cells_on_a_later_sheet(tmp_path):
     assert read(tmp_path / "log.xlsx") == [RIGHT[0], ("7", "2025-06-19", 1.234, 2)]
 
 
-def test_a_log_on_two_sheets_needs_a_choice(tmp_path):
+@pytest.mark.parametrize("in_may", ["finds", "No. found"])
+def test_a_log_on_two_sheets_needs_a_choice(tmp_path, in_may):
     with xlsxwriter.Workbook(path := tmp_path / "log.xlsx") as book:
-        for name, effort in (("May", 1), ("June", 2)):
+        for name, effort, finds in (("May", 1, in_may), ("June", 2, "finds")):
             sheet = book.add_worksheet(name)
-            sheet.write_row(0, 0, ["date", "location", "effort", "finds"])
+            sheet.write_row(0, 0, ["date", "location", "effort", finds])
             sheet.write_row(1, 0, ["2025-06-02", "NA", effort, 0])
     with pytest.raises(InputError, match=r'"May", "June".*--sheet'):
         read(path)
@@ -155,6 +156,8 @@ def test_spellings_of_numbers(write, cells, options, values):
         ("location", ["7", ""], "row 3.*is empty"),
         ("date", ["03/04/2026"], "--date-order"),
         ("date", ["13/04/2026", "04/13/2026"], "row 2.*row 3"),
+        ("date", ["2026-01-03", "2026-11-03", "13/03/2026"], "row 2.*swapped by a spreadsheet"),
+        ("date", ["26-03-14", "26-03-15"], "may have its year first"),
         ("date", ["14-Mar"], "with a year"),
         ("date", ["March 14"], "with a year"),
         ("date", ["2026-02-30"], "not a date"),
@@ -253,3 +256,57 @@ def test_a_slip_that_would_swallow_or_shift_cells_is_refused(write, rows, cause)
 def test_a_template_with_only_units_and_totals_has_no_rows(write):
     with pytest.raises(InputError, match="no rows"):
         read(write("log.csv", "date,id,km,finds\n,,km,count\nTotal,,0,0"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["2026-03-04", "18/03/2026"], ["2026-03-04", "2026-03-18"]),
+        (["15-11-25", "15-12-25", "15-01-26"], ["2025-11-15", "2025-12-15", "2026-01-15"]),
+    ],
+)
+def test_dates_that_only_resemble_a_slip_are_read(write, cells, days):
+    assert column(write, "date", cells) == days
+
+
+def notes(path):
+    return " ".join(read_log(path, IDS, LogColumns(), id_name="id", dialect=Dialect()).table.notes)
+
+
+def test_what_is_not_read_is_named(write, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "log.xlsx") as book:
+        book.add_worksheet("Sums").write_row(0, 0, ["location", "effort", "finds"])
+        sheet = book.add_worksheet("Log")
+        sheet.write_row(0, 0, ["date", "location", "effort", "snares", "camps", "year", "team"])
+        sheet.write_row(1, 0, ["2025-06-02", "NA", 1, 0, 4, 2025, "B"])
+    assert 'read the sheet "Log", and not "Sums"' in notes(path)
+    assert 'Not read: "camps". ' in notes(path) and '--finds "snares,camps"' in notes(path)
+    assert notes(write("log.csv", CLEAN)) == ""
+
+
+def test_a_total_is_checked_against_its_rows(write):
+    assert "add up" not in notes(write("log.csv", CLEAN + "Total,,1205,3"))
+    said = notes(write("log.csv", CLEAN + "Total,,1204.5,7"))
+    assert '"finds" is 7, but its rows add up to 3' in said and '"effort"' not in said
+
+
+def test_a_period_moves_no_date_that_can_be_read(write):
+    def days(text, period):
+        given = LogColumns(period=period)
+        log = read_log(write("log.csv", text), IDS, given, id_name="id", dialect=Dialect())
+        return {str(date_of(day)) for day in log.rows["first"]}
+
+    with pytest.raises(InputError, match=r'row 4.*"2025-07-01" is not in 2025-06'):
+        days(CLEAN, "2025-06")
+    assert days(CLEAN.replace("07-01", "06-30"), "2025-06") == {"2025-06-01"}
+    assert days(CLEAN.replace("2025-", ""), "2025-06") == {"2025-06-01"}
+
+
+def test_the_checksum_tells_where_cells_end(write):
+    tables = [
+        Table.read(write(name, f"km\n{cells}"), ["km"], Dialect())
+        for name, cells in (("a.csv", "1\n12"), ("b.csv", "11\n2"))
+    ]
+    for table in tables:
+        table.load(["km"], checksum=True)
+    assert tables[0].checksum != tables[1].checksum

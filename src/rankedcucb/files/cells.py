@@ -103,11 +103,13 @@ class Cells:
         before, marked, after = zip(*halves, strict=True)
         return Cells.stacked(before), np.concatenate(marked), Cells.stacked(after)
 
-    def checksum(self, so_far: int) -> int:
-        """The CRC-32 of all of the texts, end to end."""
+    def checksums(self, so_far: tuple[int, int]) -> tuple[int, int]:
+        """The CRC-32 of all of the texts, end to end, and that of their lengths."""
+        texts, lengths = so_far
         for chunk in self._chunks:
-            so_far = zlib.crc32(_bytes(chunk).data, so_far)
-        return so_far
+            texts = zlib.crc32(_bytes(chunk).data, texts)
+            lengths = zlib.crc32(np.diff(_ends(chunk)).data, lengths)
+        return texts, lengths
 
     @property
     def _chunks(self) -> list[pa.Array]:

@@ -21,6 +21,8 @@ class Column:
     neither; or, where the user has said, "point" or "comma"."""
     unit: str = ""
     """Its cell in a row of units under the header."""
+    total: str = ""
+    """Its cell in a row of totals at the foot."""
     spare: int = 0
     """How many cells may be unreadable, and be taken as missing."""
     copied: frozenset[int] = frozenset()

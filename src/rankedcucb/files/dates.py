@@ -25,6 +25,10 @@ MONTHS = [
         "aug|ao[uû]|ag[ou]", "se[pt]", "o[cku]t", "nov", "d[eéi][czs]",
     )
 ]  # fmt: skip
+MANY_DATES = 8  # With so many on each side of the 12th, it is no chance that their forms differ.
+_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+_TYPED = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}")
+_SHORT = re.compile(r"\d\d[-/.]\d\d[-/.]\d\d")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b")
 _FILLER = re.compile(r"(?<=\d)(st|nd|rd|th|er)\b|\b(of|de|at)\b|[年月日]")
 _HOUR = re.compile(r"(?:(.*?)(?:(?<=\d)t|[ ,_]+))?(\d\d?)")
@@ -38,6 +42,10 @@ class Span(NamedTuple):
 
     first: int
     last: int
+
+
+type Readings = tuple[Span | None, Span | None]
+"""What a text means if days come first, and if months do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +173,19 @@ def _spans(column: Column, texts: list[str], codes: np.ndarray, order: str | Non
         )
         for k in np.flatnonzero(unread).tolist():
             readings[k] = Span(NO_DAY, NO_DAY), Span(NO_DAY, NO_DAY)
+    if (swapped := _swapped(texts, readings)) is not None:
+        raise column.error(
+            cell(swapped),
+            "seems to have had its day and month swapped by a spreadsheet, which left the dates "
+            "past the 12th as text. Type those that it changed again, as 2026-03-14.",
+        )
+    if order is None and _year_first(texts):
+        raise column.error(
+            0,
+            "may have its year first. If so, write the years in full, as 2026-03-14. If not, say "
+            "--date-order day-first.",
+            "date_order",
+        )
     ways = [[both[way] for both in readings] for way in (0, 1)]
     if order is not None:
         spans = ways[ORDERS.index(order)]
@@ -189,8 +210,37 @@ def _spans(column: Column, texts: list[str], codes: np.ndarray, order: str | Non
     return fitting[0]  # type: ignore[return-value]
 
 
-def _readings(text: str) -> tuple[Span | None, Span | None]:
-    """What the text means if days come first, and if months do."""
+def _swapped(texts: list[str], readings: list[Readings]) -> int | None:
+    """The position of a date that a spreadsheet has read the wrong way round, if it seems so.
+
+    Set to the other order, it makes dates of those up to the 12th, and leaves the rest as text.
+    """
+    typed = [both for text, both in zip(texts, readings, strict=True) if _TYPED.fullmatch(text)]
+    made = {k: iso for k, text in enumerate(texts) if (iso := _ISO.fullmatch(text))}
+    if not typed or any(all(both) for both in typed) or any(int(m[3]) > 12 for m in made.values()):
+        return None
+    days = [span.first for both in typed for span in both if span]
+
+    def among_them(span: Span | None) -> bool:
+        return span is not None and min(days) - 31 <= span.first <= max(days) + 31
+
+    doubtful = [k for k, iso in made.items() if iso[2] != iso[3]]
+    if len(doubtful) >= MANY_DATES and len(typed) >= MANY_DATES:
+        return doubtful[0]
+    if all(among_them(_span(iso[1], iso[3], iso[2])) for iso in made.values()):
+        return next((k for k in doubtful if not among_them(readings[k][0])), None)
+    return None
+
+
+def _year_first(texts: list[str]) -> bool:
+    """26-03-14 and 26-03-15 are likelier to be two days running than the 26th of two years."""
+    if not all(map(_SHORT.fullmatch, texts)):
+        return False
+    fronts, months, backs = ({text[at : at + 2] for text in texts} for at in (0, 3, 6))
+    return len(fronts) == 1 and int(min(fronts)) > 12 and len(backs) > len(months)
+
+
+def _readings(text: str) -> Readings:
     if (count := _machine_time(text)) is not None:
         day = int(count[0] // DAY)
         return Span(day, day), Span(day, day)

@@ -8,7 +8,7 @@ from datetime import tzinfo
 
 import numpy as np
 
-from ..rows import kept
+from ..rows import selected
 from .dates import DAY
 from .zones import offsets, to_utc
 
@@ -61,7 +61,7 @@ def park_days(facts: np.ndarray, zone: tzinfo) -> tuple[np.ndarray, np.ndarray]:
     """The first and the last day, in the park, on which each fix or event may have been."""
     local, ahead = facts["time"].copy(), facts["ahead"].copy()
     foreign = np.isfinite(ahead)
-    utc = to_utc(kept(local, foreign), kept(ahead, foreign), zone)
+    utc = to_utc(selected(local, foreign), selected(ahead, foreign), zone)
     local[foreign] = utc + offsets(utc, zone)
     first = np.floor(local / DAY).astype(np.int32)
     return first, first + np.maximum(facts["days"] - 1, 0)

@@ -20,6 +20,11 @@ def includes(name: str, kind: str) -> bool:
     return words <= theirs and one_kind(name, kind)
 
 
+def spelling(kind: str) -> tuple[str, ...]:
+    """Equal for names that differ only in their plurals and in the marks between their words."""
+    return tuple(word for level in _levels(kind) for word in level)
+
+
 def _among(levels: list[list[str]], others: list[list[str]]) -> bool:
     """A wire snare is a snare, but an elephant carcass is no elephant."""
     return all(

@@ -21,6 +21,7 @@ from .ids import ID_NAMES, read_ids
 from .numbers import read_numbers
 from .table import Table
 from .units import read_effort
+from .unread import on_total, on_unread
 from .zones import local_days
 
 EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections", "visits")
@@ -82,6 +83,9 @@ def read_log(
         columns = {name: column[where >= 0] for name, column in columns.items()}
 
     dates = _joined([columns[name] for name in when]) if when else None
+    if given.period and dates is not None:
+        _refuse_other_dates(dates, given.period, dialect, zone)
+        dates = None
     with ThreadPoolExecutor(1) as pool:  # Dates take about as long as all the rest.
         days = pool.submit(_days, dates, given.period, dialect, zone)
         rows = log_rows(len(columns[location]), finds or [ANY_KIND])
@@ -90,7 +94,29 @@ def read_log(
         for kind, name in finds.items():
             rows[kind] = read_finds(columns[name])
         rows["first"], rows["last"] = days.result()
+    for field, name in {"effort": effort, **finds}.items():
+        if columns[name].total and len(rows) == len(where):
+            table.notes += on_total(columns[name], rows[field])
+    if finds and not given.finds:
+        table.notes += on_unread(table, list(columns), *finds.values())
     return Log(rows, stated, table, dates)
+
+
+def _refuse_other_dates(dates: Column, period: str, dialect: Dialect, zone: tzinfo | None) -> None:
+    """`period` may stand in for dates that are missing or unreadable, but not move good ones."""
+    span, dates = read_span(period, "period"), dates[~dates.cells.blank]
+    if not len(dates):
+        return
+    try:
+        first, last = _days(dates, None, dialect, zone)
+    except InputError:
+        return
+    dates.refuse(
+        (last < span.first) | (first > span.last),
+        f"is not in {period}, and --period would move it there. Leave out --period to use the "
+        "file's own dates; or, if they are wrong, remove them.",
+        "period",
+    )
 
 
 def _days(
@@ -155,13 +181,13 @@ def _finds_columns(table: Table, given: LogColumns) -> dict[str, str]:
 
 
 def _date_columns(table: Table, given: LogColumns) -> list[str]:
-    """The date, or its parts. None, if the user has dated the whole file."""
+    """The date, or its parts. There need be none if the user has dated the whole file."""
     if given.period:
         if given.date:
             raise InputError(
                 "Give --date for a column of dates, or --period, but not both.", "period"
             )
-        return []
+        return _date_parts(table, None) or table.matching(DATE_NAMES)[:1]
     if parts := _date_parts(table, given.date):
         return parts
     if date := table.choose(given.date, DATE_NAMES, "date"):

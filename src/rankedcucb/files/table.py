@@ -14,9 +14,10 @@ from ..errors import InputError, examples
 from .cells import Cells
 from .column import Column, plain
 from .dialect import Dialect
+from .finding import likeliest_header, sheet_named
 from .formats import TEXT as DELIMITED
 from .formats import format_of
-from .header import Header, bare_key, key
+from .header import Header, key
 from .numbers import decimal_hint
 from .sheets import Sheet, check_size
 
@@ -77,29 +78,29 @@ class Table(Header):
         check_size(path, is_text=kind is DELIMITED)
         options = kind.module.sheets(path, dialect.encoding)
         if dialect.sheet is not None and options and options[0].name:
-            names = [sheet.name for sheet in options]
-            options = [sheet for sheet in options if key(sheet.name) == key(dialect.sheet)]
-            if not options:
-                raise InputError(
-                    f'{path.name} has no sheet "{dialect.sheet}". It has {examples(names, 20)}.',
-                    "sheet",
-                )
-        scored = [(*_best_header(sheet, wanted), sheet) for sheet in options]
-        score, top, sheet = max(scored, key=lambda entry: entry[0], default=((0, 0), 0, None))
-        if sheet is None or not score[1]:
+            options = sheet_named(options, dialect.sheet, path)
+        found = [likeliest_header(sheet, wanted) for sheet in options]
+        found = [header for header in found if header.filled]
+        if not found:
             if options:
                 next(options[0].rows(), None)  # Raises, if the cause is that it cannot be read.
             raise InputError(f"{path.name} is empty.")
-        if not score[0] and _MARKUP.match("".join(sheet.head[0])):
+        best = max(found, key=lambda header: (header.known, header.filled))
+        if not best.known and _MARKUP.match("".join(best.sheet.head[0])):
             raise InputError(f"{path.name} is XML or a web page. Save the table as CSV or .xlsx.")
-        rivals = [s.name for other, _, s in scored if s.name and other[0] == score[0] > 0]
+        rivals = [other.sheet.name for other in found if other.sheet.name and other.rivals(best)]
         if len(rivals) > 1:
             raise InputError(
                 f"{path.name} has such a table on several sheets: {examples(rivals, 20)}. "
                 "Choose one with --sheet.",
                 "sheet",
             )
-        return cls(path.name, sheet, top, dialect)
+        table = cls(path.name, best.sheet, best.top, dialect)
+        if unread := [other.sheet.name for other in found if other.sheet.name != best.sheet.name]:
+            table.notes.append(
+                f'{path.name}: read the sheet "{best.sheet.name}", and not {examples(unread)}.'
+            )
+        return table
 
     def first_rows(self, count: int) -> list[list[str]]:
         """The cells under each of `names`."""
@@ -115,10 +116,10 @@ class Table(Header):
         """Read these columns, in one pass. Empty and total rows are passed over."""
         where = {name: self._header.index(name) for name in names if name is not None}
         parts: dict[str, list[Cells]] = {name: [] for name in where}
-        numbers, ends, sums = [], [], [0] * len(self._header)
+        numbers, ends, sums = [], [], [(0, 0)] * len(self._header)
         for block in filter(len, map(Block.filled, self._blocks())):
             if checksum:
-                sums = list(map(Cells.checksum, block.columns, sums, strict=True))
+                sums = list(map(Cells.checksums, block.columns, sums, strict=True))
             numbers.append(block.rows)
             ends += [block.row(0), block.row(-1)]
             for name, at in where.items():
@@ -135,9 +136,9 @@ class Table(Header):
         columns = {}
         for name, at in where.items():
             cells, unit = Cells.stacked(parts[name])[kept], ends[0][at] if kept.start else ""
-            columns[name] = self._unmerged(
-                Column(self.file, name, cells, rows[kept], hint, unit), at
-            )
+            total = ends[-1][at] if kept.stop < len(rows) else ""
+            column = Column(self.file, name, cells, rows[kept], hint, unit, total)
+            columns[name] = self._unmerged(column, at)
         return columns
 
     def _blocks(self) -> Iterator[Block]:
@@ -233,16 +234,3 @@ class Table(Header):
                 f'If a cell holds "{self.sheet.separator}", put it in quotation marks.'
             )
         return (row + [""] * width)[:width]
-
-
-def _best_header(sheet: Sheet, wanted: set[str]) -> tuple[tuple[int, int], int]:
-    """How good the likeliest header is (names known, cells filled), and its position."""
-    best, top = (0, 0), 0
-    for position, row in enumerate(sheet.head):
-        known = {bare_key(cell) for cell in row if {key(cell), bare_key(cell)} & wanted}
-        words = sum(any(c.isalpha() for c in cell) for cell in row)
-        score = (len(known), max(words, any(row)))
-        # With no name to go by, a later row must be much wider, or a row of data might win.
-        if score > best and (known or score[1] > 2 * best[1] or best[1] <= 1):
-            best, top = score, position
-    return best, top

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiled import compiled
-from ..rows import kept
+from ..rows import selected
 from .points import DAY, bounds, by_time, cut, is_sorted, joined, lengths, sorted_by_time
 
 WILD_CLOCK = 365 * DAY  # from the rest of its track
@@ -32,12 +32,12 @@ def in_order(points: np.ndarray) -> Ordered:
     timed = sorted_by_time(points)
     repeats = _repeats(timed)
     strays = ~repeats
-    strays[~repeats] = _strays(kept(timed, ~repeats))
+    strays[~repeats] = _strays(selected(timed, ~repeats))
     sound = np.ones(len(points), bool)
     sound[by_time(points)[repeats | strays]] = False
 
-    points = kept(points, sound)
-    _part_blocks(points, kept(timed, ~(repeats | strays)))
+    points = selected(points, sound)
+    _part_blocks(points, selected(timed, ~(repeats | strays)))
     points = _with_ties_in_order(sorted_by_time(points))
     return Ordered(points, int(repeats.sum()), int(strays.sum()))
 

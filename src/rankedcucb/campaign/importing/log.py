@@ -24,6 +24,7 @@ from .rereading import readings, refuse_rereading
 from .units import unit_of
 
 ALL_FINDS = 20  # rows, from which a log with no empty visit is suspect
+HUGE = 50  # times max_effort, from which a row is likely to be a thousand times too large
 
 
 def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialect) -> Receipt:
@@ -99,6 +100,16 @@ def _cautions(rows: np.ndarray, state: State) -> Iterator[str]:
         yield (
             f"Other logs have {examples(lacking)}, and this one does not. Forecasts take it that "
             "none were found on its visits. If some were, record those too."
+        )
+    largest, most = (
+        rows[rows["effort"].argmax()],
+        state.settings.max_effort or 10 * state.settings.step,
+    )
+    if not isinstance(most, str) and largest["effort"] > HUGE * most:
+        yield (
+            f'A row gives "{state.all_ids[largest["location"]]}" an effort of '
+            f"{amount(largest['effort'])}, and plans give at most {amount(most)}. If the unit or "
+            "the decimal mark is wrong, withdraw this import."
         )
     if retired := int(np.isin(rows["location"], state.retired).sum()):
         yield f"Kept {plural(retired, 'row')} at retired locations, which plans do not use."

@@ -15,7 +15,7 @@ from ...files.facts import FIX
 from ...files.gis.field_reader import FieldReader
 from ...files.gis.fixes import FixReader
 from ...files.units import PER_HOUR, unit_named
-from ...rows import end_to_end, kept
+from ...rows import end_to_end, selected
 from ...tracks.corrections import any_moved
 from ...tracks.order import in_order, spread_ties
 from ...tracks.points import KMH, bounds, cut
@@ -103,7 +103,7 @@ class NewTracks:
         if (np.diff(fixes["track"]) < 0).any():
             fixes = fixes.take(np.argsort(fixes["track"], kind="stable"))
         untimed = fixes["days"] > 0
-        parts, timed = [fixes.compress(untimed)], kept(fixes, ~untimed)
+        parts, timed = [fixes.compress(untimed)], selected(fixes, ~untimed)
         edges = bounds(timed)
         blocks = np.unique(np.r_[edges[np.diff(edges // BLOCK, prepend=-1) > 0], len(timed)])
         with ThreadPoolExecutor(THREADS) as pool:

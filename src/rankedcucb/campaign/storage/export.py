@@ -19,7 +19,7 @@ from ...files.locations import Locations
 from ...files.numbers import read_numbers
 from ...files.output import whole_folder
 from ...files.terrain import Station
-from ...rows import kept
+from ...rows import selected
 from ..periods import Calendar
 from ..totals.dated import keys, summed
 from .history import write_history
@@ -106,7 +106,10 @@ def _retired(snapshots: list[Locations], in_use: set[str]) -> list[dict[str, Any
 def _write_records(folder: Path, state: State) -> None:
     records, found = summed(state.records), state.totals.all_found()
     in_use = np.isin(records["location"], state.numbers)
-    for name, rows in (("log.csv", kept(records, in_use)), ("retired-log.csv", records[~in_use])):
+    for name, rows in (
+        ("log.csv", selected(records, in_use)),
+        ("retired-log.csv", records[~in_use]),
+    ):
         if len(rows):
             amounts = {amount: np.fmax(rows[amount], 0) for amount in ("effort", "finds")}
             write_arrays(folder / name, _dated(rows, state) | amounts)

@@ -28,7 +28,7 @@ def unpack(data: bytes) -> np.ndarray:
     start = data.index(b"\n") + 1
     head = json.loads(data[:start])
     dtype = np.dtype([tuple(field) for field in head["dtype"]])
-    if "columns" not in head:  # The rows follow as they stand in memory.
+    if "columns" not in head:  # Some files hold their rows as they stand in memory.
         return np.frombuffer(data, dtype, offset=start)
     table = np.empty(head["rows"], dtype)
     with ThreadPoolExecutor(THREADS) as pool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...files.dates import date_of
-from ...rows import kept
+from ...rows import selected
 
 
 def keys(rows: np.ndarray) -> np.ndarray:
@@ -17,7 +17,7 @@ def keys(rows: np.ndarray) -> np.ndarray:
 def summed(rows: np.ndarray) -> np.ndarray:
     """One row for each location and span, in that order. A sum of NaNs alone is NaN."""
     order, is_new = _grouped(rows)
-    totals, group = rows.take(kept(order, is_new)), np.empty(len(rows), np.intp)
+    totals, group = rows.take(selected(order, is_new)), np.empty(len(rows), np.intp)
     if repeats := len(totals) < len(rows):
         group[order] = is_new.cumsum() - 1
     for name in (name for name in rows.dtype.names or () if rows.dtype[name].kind == "f"):

@@ -10,7 +10,7 @@ import numpy as np
 from ...files.dates import DAY
 from ...files.facts import park_days, rounding
 from ...files.zones import to_utc
-from ...rows import end_to_end, kept
+from ...rows import end_to_end, selected
 from ...tracks import days, rests
 from ...tracks.corrections import without_corrected
 from ...tracks.order import spread_ties
@@ -80,9 +80,9 @@ class Travel:
         points = self._timed_points(first - MARGIN, last + MARGIN)
         wrong = _spikes_among_ties(points)
         account = Account(int((wrong & (points["t"] >= start) & (points["t"] < end)).sum()))
-        points = self._patrols(kept(points, ~wrong), midnights)
+        points = self._patrols(selected(points, ~wrong), midnights)
         day = points["day"] + earliest
-        points = kept(points, (day >= first) & (day <= last))
+        points = selected(points, (day >= first) & (day <= last))
         renumber(points)
         steps = Steps.timed(rests.steadied(points), midnights, earliest)
         return steps.measured(self._ground, account), account
@@ -91,8 +91,8 @@ class Travel:
         """Those of all imports, on these days by the clocks of their files."""
         parts = []
         for source, (fixes, day) in enumerate(zip(self._fixes, self._days, strict=True)):
-            near = kept(fixes, (day >= first) & (day <= last))
-            parts.append(self._points(source, kept(near, near["days"] == 0)))
+            near = selected(fixes, (day >= first) & (day <= last))
+            parts.append(self._points(source, selected(near, near["days"] == 0)))
         points = end_to_end(parts)
         cut(points, np.diff(points["source"]) != 0)
         return sorted_by_time(points)
@@ -186,4 +186,4 @@ def _spikes_among_ties(points: np.ndarray) -> np.ndarray:
 def _with_steps(points: np.ndarray) -> np.ndarray:
     """Without the tracks that are a single fix."""
     sizes = np.diff(bounds(points))
-    return kept(points, (sizes > 1).repeat(sizes))
+    return selected(points, (sizes > 1).repeat(sizes))

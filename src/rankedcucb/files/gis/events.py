@@ -11,11 +11,13 @@ from ..column import Column, plain
 from ..facts import EVENT, STAMP
 from ..formats import LAYOUT
 from ..header import bare_key
-from ..log import read_finds
+from ..log import FINDS_NAMES, read_finds
+from ..table import Table
 from .field_reader import FieldReader
 from .kinds import Kinds
 
-COUNT_NAMES = ("count", "number", "quantity", "number of snares")
+PLAIN_COUNTS = ("count", "number", "quantity")
+COUNT_NAMES = (*PLAIN_COUNTS, "number of snares", *FINDS_NAMES)
 _PERSON = re.compile(
     r".*(member|leader|observer|ranger|employee|pilot|scout|officer|staff|recorder|person|membre"
     r"|(reported|recorded|modified|found|created)by)s?(name|id)?|(first|last|given|family)name"
@@ -42,8 +44,8 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     table = reader.table(path, (finds, *LAYOUT.ids), tracks=False)
     place, when = reader.positions.columns(table), reader.times.columns(table)
     kinds, ids = Kinds(table, match), table.matching(LAYOUT.ids)[:1]
-    count = table.find(finds, "finds") if finds and kinds.can_match else None
-    needed = [*place, *when, *kinds.needed, *ids, count]
+    count, numbers = _count_column(table, kinds, finds), table.matching(COUNT_NAMES)[:1]
+    needed = [*place, *when, *kinds.needed, *ids, count, *numbers]
     people = [n for n in table.names if n not in needed and _PERSON.fullmatch(bare_key(n))]
     columns = table.load(table.names if people else needed)
     rows = len(columns[place[0]])
@@ -70,11 +72,8 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     labels = np.array(list(columns[ids[0]].cells), object) if ids else columns[place[0]].rows
     shown = table.encoding_note(kinds.listed(columns))
     reader.notes += shown
-    if not finds and (numbers := table.matching(COUNT_NAMES)):
-        reader.notes.append(
-            f'{path.name}: each row is one find. To count its column "{numbers[0]}", say '
-            f'--finds "{numbers[0]}" --replace.'
-        )
+    if numbers and not (finds or count):
+        reader.notes.append(_on_uncounted(columns[numbers[0]], chosen & placed))
     return EventFile(
         path.name,
         events[kept],
@@ -85,6 +84,31 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
         int(chosen.sum()),
         kinds,
         " ".join([kinds.listing(columns), *shown]),
+    )
+
+
+def _count_column(table: Table, kinds: Kinds, finds: str | None) -> str | None:
+    if finds:
+        return table.find(finds, "finds") if kinds.can_match else None
+    # With no kinds, only a column such as "snares" says what was found, and where nothing was.
+    named = [name for name in FINDS_NAMES if name not in PLAIN_COUNTS]
+    return None if kinds.needed else table.choose(None, named, "finds")
+
+
+def _on_uncounted(column: Column, is_find: np.ndarray) -> str:
+    """Each row is one find, unless this column is asked for. That cannot be so where it says 0."""
+    fix = f'--finds "{column.name}"'
+    if bare_key(column.name) in PLAIN_COUNTS:
+        texts, codes = column.cells.distinct()
+        column.refuse(
+            is_find & np.isin(texts, ["0", "0.0"])[codes],
+            f"would count as one find, as each row does. Say {fix} to go by this column; or remove "
+            "it, if it means something else.",
+            "finds",
+        )
+    return (
+        f'{column.file}: each row is one find. To count its column "{column.name}", say {fix} '
+        "--replace."
     )
 
 

@@ -35,7 +35,9 @@ class FieldReader:
         if kind.reads == "map":
             return read_layer(path, self.positions.crs, self.dialect).points()
         names = (*self.positions.expected, *self.times.expected, *expect)
-        return Table.read(path, names, self.dialect)
+        table = Table.read(path, names, self.dialect)
+        self.notes += [note for note in table.notes if note not in self.notes]
+        return table
 
     def each[Read](
         self, paths: list[Path], read: Callable[[Path], Read], needed: bool

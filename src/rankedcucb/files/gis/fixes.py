@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from ...errors import InputError
-from ...rows import kept
+from ...rows import selected
 from ..column import Column, plain
 from ..dates import DAY
 from ..facts import DECIMALS, FIX, STAMP
@@ -95,7 +95,7 @@ class FixReader:
         nowhere = np.isnan(fixes["lon"]) & ~is_junk
         reader.dropped["junk"] += int(is_junk.sum())
         reader.dropped["having no position"] += int(nowhere.sum())
-        return kept(fixes, ~is_junk & ~nowhere), labels
+        return selected(fixes, ~is_junk & ~nowhere), labels
 
     def _track_columns(self, table: Table, from_gps: bool) -> list[str]:
         if self._names and not from_gps:
