@@ -9,6 +9,7 @@ from . import measure
 
 NAMES = (
     "learning",
+    "tiles",
     "solver",
     "rules",
     "mixes",
