@@ -88,3 +88,51 @@ def test_a_trial_says_so_although_its_effort_is_that_of_the_issued_plan(park, tm
 def test_a_simulation_names_the_rules_that_it_leaves_out(park):
     park.set(max_loss="5%", closed_in="jun=c01")
     assert park.scenario().name.endswith("without its max_loss, closed_in")
+
+
+@pytest.fixture
+def well_known(tmp_path, write):
+    def well_known(cells, finds, **settings):
+        months = [f"{year}-{month:02}" for year in (2023, 2024) for month in range(1, 13)]
+        rows = [f"{month},{cell},4,{n}" for month in months for cell, n in finds.items()]
+        settings |= {"rank": "tiger,pig", "max_effort": 4, "roam": 0, "seed": 1}
+        made = rc.Campaign.create(tmp_path / "c", write("cells.csv", cells), **settings)
+        made.record(write("log.csv", "\n".join(["date,id,km,finds", *rows])), complete=True)
+        return made
+
+    return well_known
+
+
+def test_a_visit_that_a_floor_forces_is_put_down_to_the_floor(well_known, tmp_path):
+    park = well_known("id,tiger,pig\nA,9,0\nB,9,0\nC,0,9", {"A": 5, "B": 5, "C": 2}, budget=8)
+    plan = park.plan(floor="pig=90%", out=tmp_path / "plan.csv")
+    assert plan.reasons.tolist() == ["record", "record", "floor"]
+    assert "The ranking, with the floors," in rc.write_report(park, tmp_path / "r.html").read_text(
+        "utf-8"
+    )
+
+
+def test_a_plan_says_when_lower_groups_outweigh_the_top_one(well_known):
+    park = well_known("id,tiger,pig\nA,1,0\nB,1,0\nC,1,9", {"A": 6, "B": 5, "C": 4}, budget=4)
+    assert not park.plan(reward_weight=1).notes
+    assert "--floor tiger=95%" in park.plan(reward_weight=0).notes[0]
+    assert not park.plan(reward_weight=0, floor="tiger=95%").notes
+
+
+def test_a_plan_for_retired_places_is_not_called_undone(empty, write):
+    empty.plan("2025-01", out=write("p.csv", ""), budget=2, min_effort=0, closed="B,007,7,NA")
+    empty.record(write("log.csv", "date,id,km,finds\n2025-01-09,A,2,6\n2025-01-09,B,1,0"))
+    empty.set(locations=write("new.csv", "id,tiger,deer,pig\nB,1,1,1\nC,1,1,1"))
+    assert empty.reviews() == []
+
+
+def test_an_issued_plan_is_written_with_a_word_on_what_has_closed_since(campaign, tmp_path):
+    target = next(iter(campaign.plan(out=tmp_path / "plan.csv").issued().targets))
+    assert len(campaign.write_issued(tmp_path / "again.csv")) == 1
+    campaign.set(closed=target)
+    assert f'now closed: "{target}"' in campaign.write_issued(tmp_path / "again.csv")[-1]
+
+
+def test_a_row_with_a_thousand_times_the_effort_is_pointed_out(empty, write):
+    log = write("log.csv", "date;id;km;finds\n2025-01-09;A;2.512;0\n2025-01-09;B;1,5;0")
+    assert any('"A" an effort of 2,512' in note for note in empty.record(log).notes)

@@ -118,3 +118,23 @@ def test_a_report_whose_position_is_mended_is_not_added_again(record):
     record(f"1,{SNARE}", head=f"event id,{HEAD}")
     with pytest.raises(rc.InputError, match="Use --replace"):
         record(f"1,{SNARE.replace('30.00', '30.01')}", head=f"event id,{HEAD}", add=True)
+
+
+def test_a_table_with_no_kinds_goes_by_its_column_of_finds(park, record):
+    rows = [f"2025-03-10 0{k}:00,30.004,0.005,{n}" for k, n in enumerate([0, 0, 2])]
+    record(*rows, head="time,lon,lat,snares")
+    assert park.status()["total_finds"] == 2
+
+
+def test_a_row_that_counts_0_is_never_one_find(record):
+    rows = SNARE + ",0", SNARE.replace("09:", "10:") + ",3"
+    with pytest.raises(rc.InputError, match=r'row 2.*--finds "Count"'):
+        record(*rows, head=HEAD + ",Count")
+    assert record(*rows, head=HEAD + ",Count", finds="Count") == {"snare": 3}
+
+
+@pytest.mark.parametrize("other", ["wire_snare", "Wire-snares"])
+def test_spellings_of_a_kind_are_one_kind_in_a_plan(park, record, other):
+    kinds = ["wire snare", "wire snare", other, "camp"]
+    record(*(f"{kind},2025-03-10 0{k}:00,30.004,0.005" for k, kind in enumerate(kinds)))
+    assert list(park.plan().by_kind) == ["wire snare", "camp"]

@@ -75,3 +75,10 @@ def test_the_trade_off_of_routes_holds_this_plan_and_the_reward_only_one(hills):
     rows = dict(plan.tradeoff())
     assert rows[1].reward == plan.reward_only.reward
     assert plan.score.reward in [score.reward for score in rows.values()]
+
+
+def test_places_that_the_ranking_rules_out_say_so(hills):
+    plan = hills.plan(priority="gap", reward_weight=0)
+    ruled_out = plan.reasons == "ruled out"
+    assert ruled_out.any() and (plan.weights[ruled_out] <= 0).all()
+    assert any(f"rules out {ruled_out.sum()} of" in note for note in plan.notes)

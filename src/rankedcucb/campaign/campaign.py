@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, Outdated
+from ..errors import InputError, Outdated, examples
 from ..files.dialect import Dialect
 from ..files.formats import format_of
 from ..files.log import read_efforts
@@ -231,8 +231,12 @@ class Campaign:
         others: Sequence[Output] = (),
     ) -> list[str]:
         """As `issue`, but nothing is stored."""
+        closed = sorted(self.fits().state.closed & plan.targets.keys())
         with self._reading() as store:
-            return publish(store, plan, Wanted(*_optional(out, routes), others))
+            notes = publish(store, plan, Wanted(*_optional(out, routes), others))
+        if closed:
+            notes.append(f"This plan goes where the campaign is now closed: {examples(closed)}.")
+        return notes
 
     def issued(self, period: str | None = None) -> Issued:
         """The plan that was issued for a period, as it was. Default: the last one issued."""

@@ -94,12 +94,9 @@ def _newly_closed(store: Store, before: State, state: State) -> list[str]:
     """A note for each issued plan, yet to be walked, that goes where patrols may no longer."""
     if state.settings.closed == before.settings.closed and state.park is before.park:
         return []
-    was, now = (
-        {s.park.ids[i] for i in s.problem.rules.closed.nonzero()[0]} for s in (before, state)
-    )
-    notes = []
+    newly, notes = state.closed - before.closed, []
     for period, targets in issued_targets(store).items():
-        closed = sorted((now - was) & targets.keys())
+        closed = sorted(newly & targets.keys())
         if closed and read_span(period, "period").last >= state.today:
             notes.append(
                 f"The plan that was issued for {period} still sends patrols to {examples(closed)}. "

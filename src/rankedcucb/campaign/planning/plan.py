@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 WEIGHTS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.35, 0.2, 0.0)
 BUDGETS = (0.6, 0.8, 1.2, 1.4)
+WORTH_A_NOTE = 0.02  # of the top group's benefit. Less may be only the router's luck.
 BACK_IN = " A higher --reward-weight, or --priority lift, lets them back in."
 
 
@@ -159,11 +160,27 @@ class Plan:
             )
         if unknown := unknown_threats(self.settings, list(self.state.totals.finds_by_kind())):
             notes.append(f"The threat {examples(unknown)} matches no find, so it changes nothing.")
+        notes += self._on_the_top_group()
         if self.gap:
             notes.append(
                 f"Not proven optimal: the best plan is at most {100 * self.gap:.2g}% better."
             )
         return notes
+
+    def _on_the_top_group(self) -> list[str]:
+        """Groups further down can outweigh it, if they keep to fewer places than it does."""
+        ours, unranked, top = (
+            self.score.benefit[0],
+            self.reward_only.benefit[0],
+            self.problem.groups[0],
+        )
+        if self.problem.floors or ours >= (1 - WORTH_A_NOTE) * unranked:
+            return []
+        return [
+            f"This plan helps {top} {1 - ours / unranked:.0%} less than one that ignores the "
+            "ranking, as the groups after it gain more. To prevent that, give it a floor, as in "
+            f"--floor {top}=95%."
+        ]
 
     def _on_foot(self) -> list[str]:
         pace, source = self.settings.pace, "as set"

@@ -19,6 +19,7 @@ REASONS = {
     "roaming": "it was drawn by lot, so that no place is left alone",
     "on the way": "it is on the way to better places",
     "policy": "the campaign's method chose it",
+    "floor": "a group that lives here is promised a share of the help",
     "groups": "highly ranked groups live here",
     "little known": "too little is known of it yet to pass it over",
     "record": "its finds so far earn it a visit",
@@ -26,37 +27,49 @@ REASONS = {
     "next best": "no better place would gain from more effort",
 }
 """In the order in which they are tested, each with the words that pages use."""
-Tests = dict[str, np.ndarray]
+type Tests = dict[str, np.ndarray | bool]
 
 
 def reasons(plan: Plan) -> np.ndarray:
     problem, past = plan.problem, plan.past
     found = past.by_location(past.finds * (past.effort > 0)) > 0
-    informed = found.any() and (problem.features is not None or problem.coords is not None)
+    informed = bool(found.any()) and (problem.features is not None or problem.coords is not None)
     tests = _on_foot(plan) if problem.posts else _by_budget(plan)
+    tests["ruled out"] = (plan.effort == 0) & (plan.weights <= 0) & (problem.max_loss is None)
     tests["better elsewhere"] = plan.effort == 0
-    tests["policy"] = np.full(len(problem), plan.settings.policy in ("even", "random"))
+    tests["policy"] = plan.settings.policy in ("even", "random")
     tests["record"] = found
-    tests["similar places"] = np.full(len(problem), informed)
+    tests["similar places"] = informed
+    tests["next best"] = True
     if not informed:
         tests["little known"] |= plan.past_effort == 0
-    names = [name for name in REASONS if name in tests]
-    return np.select([tests[name] for name in names], names, "next best")
+    passed = [np.broadcast_to(tests[name], len(problem)) for name in REASONS]
+    return np.select(passed, list(REASONS), "")
 
 
 def _by_budget(plan: Plan) -> Tests:
     """A thing is the reason if, without it, the location would get half the effort or less."""
     planner, rules, levels, weights = plan.planner, plan.problem.rules, plan.levels, plan.weights
-    by_weights = plan.problem.max_loss is None
-    without_bonus = planner.unpromised(weights[:, None] * planner.expected).levels
+    without_bonus = planner.above_floors(weights[:, None] * planner.expected).levels
+    without_floors = levels
+    if plan.problem.floors:
+        without_floors = planner.unpromised(weights[:, None] * planner.curves).levels
     return {
         "closed": rules.high == 0,
-        "ruled out": (levels == 0) & (weights <= 0) & by_weights,
+        "out of reach": False,
         "required": levels == rules.low,
         "roaming": _roams(plan),
+        "on the way": False,
+        "floor": (2 * without_floors <= levels) & _favoured_by_floors(plan),
         "groups": (2 * planner.reward_only.levels <= levels) & (weights > weights.mean()),
-        "little known": (2 * without_bonus <= levels) & by_weights,
+        "little known": (2 * without_bonus <= levels) & (plan.problem.max_loss is None),
     }
+
+
+def _favoured_by_floors(plan: Plan) -> np.ndarray:
+    """Where a group with a floor is denser than it is on average."""
+    density = plan.problem.density[:, list(plan.problem.floors)]
+    return (density > density.mean(axis=0)).any(axis=1)
 
 
 def _roams(plan: Plan) -> np.ndarray:
@@ -91,6 +104,7 @@ def _on_foot(plan: Plan) -> Tests:
         "required": rules.low > 0,
         "roaming": (plan.planner.solver.drawn > 0) & (worth < 1),
         "on the way": (worth < 0.5) | (routes.effort == 0),
+        "floor": False,
         "groups": (against_usual(plan.problem.harm * hoped) < 0.5) & (weights > weights.mean()),
         "little known": against_usual(weights * plan.expected) < 0.5,
     }

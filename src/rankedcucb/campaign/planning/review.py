@@ -32,8 +32,16 @@ class Review:
 
 
 def reviews(state: State, plans: dict[str, Targets], last_recorded: str) -> list[Review]:
-    """One for each period that has both an issued plan and records. `last_recorded` is a time."""
-    calendar = state.settings.calendar
+    """One for each period that has both an issued plan and records. `last_recorded` is a time.
+
+    Work at retired locations cannot be seen, so only plans for mostly the present ones count.
+    """
+    calendar, in_use = state.settings.calendar, set(state.park.ids)
+    present = {
+        label: {name: row for name, row in targets.items() if name in in_use}
+        for label, targets in plans.items()
+    }
+    plans = {label: own for label, own in present.items() if 2 * len(own) >= len(plans[label])}
     periods = [p for p in state.visits.periods.tolist() if calendar.label(p) in plans]
     return [_review(state, p, plans[calendar.label(p)], last_recorded) for p in periods[-MOST:]]
 

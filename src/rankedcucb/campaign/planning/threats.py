@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import InputError, examples
 from ...files.header import key
-from ...files.kinds import LEVELS, includes, one_kind
+from ...files.kinds import LEVELS, includes, one_kind, spelling
 from ..settings import Settings
 
 MOST_UNNAMED = 5  # kinds that are told apart although no threat names them
@@ -33,7 +33,7 @@ class Threats:
     def of(cls, settings: Settings, found: Mapping[str, int]) -> Threats:
         """`found` counts the finds by kind. Those of no named kind are under ""."""
         counts, names = Counter(found), list(settings.threats)
-        short = _short_names([kind for kind in counts if kind])
+        short = _short_names([kind for kind, _ in counts.most_common() if kind])
         label = {
             kind: (_threat_of(kind, names) or short[kind]) if kind else OTHER for kind in counts
         }
@@ -74,22 +74,31 @@ def _threat_of(kind: str, threats: list[str]) -> str:
 
 
 def _short_names(kinds: list[str]) -> dict[str, str]:
-    """For each kind, as few of its narrowest levels as tell it from the other kinds."""
+    """For each kind, as few of its narrowest levels as tell it from the other kinds.
+
+    Of several spellings of a name, the first stands for all.
+    """
     levels = {kind: kind.split(LEVELS) for kind in kinds}
     for parts in levels.values():
         while len(parts) > 1 and parts[-1] in STATES:
             parts.pop()
     by_last = defaultdict(list)
     for parts in levels.values():
-        by_last[parts[-1]].append(parts)
-    names = {}
+        by_last[spelling(parts[-1])].append(parts)
+    names, spelt = {}, dict[tuple[str, ...], str]()
     for kind, parts in levels.items():
-        rivals = [p for p in by_last[parts[-1]] if not one_kind(LEVELS.join(p), LEVELS.join(parts))]
+        alike = by_last[spelling(parts[-1])]
+        rivals = [other for other in alike if not one_kind(LEVELS.join(other), LEVELS.join(parts))]
         count = 1
-        while count < len(parts) and any(rival[-count:] == parts[-count:] for rival in rivals):
+        while count < len(parts) and any(_end_alike(rival, parts, count) for rival in rivals):
             count += 1
-        names[kind] = LEVELS.join(parts[-count:])
+        name = LEVELS.join(parts[-count:])
+        names[kind] = spelt.setdefault(spelling(name), name)
     return names
+
+
+def _end_alike(one: list[str], other: list[str], count: int) -> bool:
+    return spelling(LEVELS.join(one[-count:])) == spelling(LEVELS.join(other[-count:]))
 
 
 def _hurt(named: list[str], groups: list[str]) -> list[bool]:

@@ -69,6 +69,10 @@ class State:
     def problem(self) -> Problem:
         return self.park.problem(self.settings)
 
+    @property
+    def closed(self) -> set[str]:
+        return {self.park.ids[i] for i in np.flatnonzero(self.problem.rules.closed)}
+
     @cached_property
     def numbers(self) -> np.ndarray:
         """Where each location in use stands in `all_ids`."""
