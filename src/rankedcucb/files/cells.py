@@ -116,6 +116,11 @@ class Cells:
         return [chunk for chunk in self.array.chunks if len(chunk)]
 
 
+def release_unused() -> None:
+    """Give the system back the room of texts that are gone. Ten million rows take a gigabyte."""
+    pa.default_memory_pool().release_unused()
+
+
 def _halves(chunk: pa.Array, mark: str) -> tuple[Cells, np.ndarray, Cells]:
     """As `Cells.cut_at`. The same bytes are given more ends, so that each cell becomes three."""
     data, ends = _bytes(chunk), _ends(chunk)

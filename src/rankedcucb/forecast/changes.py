@@ -7,6 +7,7 @@ locations together: never, at a steady pace, or in an upheaval that struck many 
 import numpy as np
 
 from ..compiled import vectorised
+from ..threads import each
 from .family import Family, normalised
 from .tally import Tally, chunks
 
@@ -42,8 +43,10 @@ def last_changes(
     every = -(-len(seen) // SAMPLE)
     sample = likelihood_at(seen[::every])
     hazard, gain = _hazard(sample, lengths, fresh)
-    parts = [sample] if every == 1 else (likelihood_at(seen[part]) for part in chunks(len(seen)))
-    return np.hstack([_dated(part, hazard, fresh) for part in parts]), every * gain
+    if every == 1:
+        return _dated(sample, hazard, fresh), gain
+    dated = each(lambda part: _dated(likelihood_at(seen[part]), hazard, fresh), chunks(len(seen)))
+    return np.hstack(dated), every * gain
 
 
 def _hazard(

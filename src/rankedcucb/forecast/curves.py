@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..threads import each
 from .family import Family, normalised
 from .prior import Prior
 from .tally import Tally, chunks
@@ -32,12 +33,15 @@ def curves(prior: Prior, tally: Tally, ages: np.ndarray) -> tuple[np.ndarray, np
     """
     locations = np.arange(ages.shape[1])
     first, second = np.zeros((2, len(locations), len(prior.family.rungs)))
-    for part in chunks(len(locations)):
+
+    def mix(part: slice) -> None:
         rows, share, since = _cases(tally[:, part], ages[:, part])
         rows = locations[part][rows]
         mean, variance = _curves(prior, rows, since)
         np.add.at(first, rows, share[:, None] * mean)
         np.add.at(second, rows, share[:, None] * (variance + mean**2))
+
+    each(mix, chunks(len(locations)))
     # Reward never falls as effort rises. Where noise says that it does, both sides give way.
     rising = np.maximum.accumulate(first, 1) + np.minimum.accumulate(first[:, ::-1], 1)[:, ::-1]
     return rising / 2, np.sqrt(np.maximum(second - first**2, 0))

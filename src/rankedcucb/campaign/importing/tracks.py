@@ -1,7 +1,6 @@
 """The tracks of an import: putting them in order, measuring them, and doubting them."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -16,6 +15,7 @@ from ...files.gis.field_reader import FieldReader
 from ...files.gis.fixes import FixReader
 from ...files.units import PER_HOUR, unit_named
 from ...rows import end_to_end, selected
+from ...threads import each
 from ...tracks.corrections import any_moved
 from ...tracks.order import in_order, spread_ties
 from ...tracks.points import KMH, bounds, cut
@@ -26,7 +26,7 @@ from ..totals import derive
 from ..totals.ground import Ground
 from ..totals.steps import DRIVING, Account
 from ..totals.totals import TRAVEL, Totals
-from ..totals.travel import BLOCK, THREADS, Travel, as_points
+from ..totals.travel import BLOCK, Travel, as_points
 from .options import RecordOptions
 
 MUCH = 0.4  # of the distance. A unit that is switched off on the road may lose a quarter.
@@ -106,11 +106,10 @@ class NewTracks:
         parts, timed = [fixes.compress(untimed)], selected(fixes, ~untimed)
         edges = bounds(timed)
         blocks = np.unique(np.r_[edges[np.diff(edges // BLOCK, prepend=-1) > 0], len(timed)])
-        with ThreadPoolExecutor(THREADS) as pool:
-            pieces = (timed[start:end] for start, end in pairwise(blocks))
-            for ordered, dropped in pool.map(partial(self._ordered, ground=ground), pieces):
-                parts.append(ordered)
-                self._dropped.update(dropped)
+        pieces = [timed[start:end] for start, end in pairwise(blocks)]
+        for ordered, dropped in each(partial(self._ordered, ground=ground), pieces):
+            parts.append(ordered)
+            self._dropped.update(dropped)
         return parts
 
     def _ordered(self, fixes: np.ndarray, ground: Ground) -> tuple[np.ndarray, dict[str, int]]:

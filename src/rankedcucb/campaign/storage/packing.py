@@ -6,19 +6,18 @@ kept as differences of whole numbers, which for a track are a byte or two.
 
 import json
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
-THREADS = 2
+from ...threads import each
+
 CHUNK = 32_768  # values at a time, which then stay in the cache
 SCALES = (1, 10, 1_000, 1_000_000)
 
 
 def pack(table: np.ndarray) -> bytes:
-    with ThreadPoolExecutor(THREADS) as pool:
-        packed = list(pool.map(_squeezed, (table[name] for name in table.dtype.names or ())))
+    packed = each(_squeezed, [table[name] for name in table.dtype.names or ()])
     columns, parts = zip(*packed, strict=True)
     head = {"dtype": table.dtype.descr, "rows": len(table), "columns": columns}
     return b"".join([json.dumps(head).encode(), b"\n", *parts])
@@ -31,13 +30,11 @@ def unpack(data: bytes) -> np.ndarray:
     if "columns" not in head:  # Some files hold their rows as they stand in memory.
         return np.frombuffer(data, dtype, offset=start)
     table = np.empty(head["rows"], dtype)
-    with ThreadPoolExecutor(THREADS) as pool:
-        jobs = []
-        for name, column in zip(dtype.names or (), head["columns"], strict=True):
-            part, start = memoryview(data)[start : start + column["bytes"]], start + column["bytes"]
-            jobs.append(pool.submit(_unpack_into, table[name], column, part))
-    for job in jobs:
-        job.result()
+    jobs = []
+    for name, column in zip(dtype.names or (), head["columns"], strict=True):
+        part, start = memoryview(data)[start : start + column["bytes"]], start + column["bytes"]
+        jobs.append((table[name], column, part))
+    each(lambda job: _unpack_into(*job), jobs)
     return table
 
 

@@ -1,9 +1,8 @@
 """From the tracks that imports hold to kilometres and hours, for each location and day."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from ...files.dates import DAY
 from ...files.facts import park_days, rounding
 from ...files.zones import to_utc
 from ...rows import end_to_end, selected
+from ...threads import each
 from ...tracks import days, rests
 from ...tracks.corrections import without_corrected
 from ...tracks.order import spread_ties
@@ -26,7 +26,6 @@ from .steps import Account, Steps
 
 MARGIN = 2  # days. A step may take one, and a file's clock may be most of another from the park's.
 BLOCK = 100_000  # fixes worked on at a time, which then stay in the cache
-THREADS = min(os.cpu_count() or 1, 4)
 LEAST_DAYS = 16  # in a block, or its margins would be most of the work
 
 
@@ -51,8 +50,7 @@ class Travel:
 
     def between(self, first: int, last: int) -> np.ndarray:
         """Rows of `TRAVEL`, for the days from `first` to `last`."""
-        with ThreadPoolExecutor(THREADS) as pool:
-            parts = list(pool.map(self._timed, *self._blocks(first, last)))
+        parts = each(lambda block: self._timed(*block), self._blocks(first, last))
         if any(source.untimed for source in self._imports):
             parts.append(self._untimed(first, last))
         for _, account in parts:
@@ -62,14 +60,14 @@ class Travel:
             rows[name] = rows[name].round(6)
         return rows[rows["walked"] + rows["driven"] > 0]
 
-    def _blocks(self, first: int, last: int) -> tuple[list[int], list[int]]:
+    def _blocks(self, first: int, last: int) -> list[tuple[int, int]]:
         """The first day of each, and the last."""
         count = np.zeros(last - first + 1, int)
         for day in (held - first for held in self._days):
             count += np.bincount(day[(day >= 0) & (day < len(count))], minlength=len(count))
         starts = np.flatnonzero(np.diff(count.cumsum() // (BLOCK + 1), prepend=-1))
         starts = first + np.unique(starts // LEAST_DAYS * LEAST_DAYS)
-        return starts.tolist(), [*(starts[1:] - 1).tolist(), last]
+        return [(start, end - 1) for start, end in pairwise([*starts.tolist(), last + 1])]
 
     def _timed(self, first: int, last: int) -> tuple[np.ndarray, Account]:
         earliest = first - MARGIN - 2

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -11,6 +12,7 @@ import shapely
 
 from ...errors import InputError
 from ...rows import selected
+from ..cells import release_unused
 from ..column import Column, plain
 from ..dates import DAY
 from ..facts import DECIMALS, FIX, STAMP
@@ -80,17 +82,22 @@ class FixReader:
         reader = self._reader
         place, junk = reader.positions.columns(table), table.matching(JUNK)[:1]
         columns = table.load([*place, *when, *junk, *who])
+        release_unused()
         rows = len(columns[place[0]])
         for name in (*place, *when):
             columns[name] = replace(columns[name], spare=max(int(SPOILT * rows), int(rows > 2)))
 
         fixes, is_junk = np.zeros(rows, FIX), np.zeros(rows, bool)
-        fixes["track"], labels = _groups([columns[name] for name in who], rows, label)
         for name in junk:
             is_junk = read_numbers(columns[name], "Enter yes or no.", blank=True, yes_no=True) > 0
-        _place(fixes, *reader.positions.read([columns[name] for name in place]))
-        columns = {name: columns[name] for name in when}  # Ten million rows of text take room.
-        _stamp(fixes, reader.noted(reader.times.read(list(columns.values()), rows), table.file))
+        with ThreadPoolExecutor(1) as pool:  # Times take about as long as all the rest.
+            stamps = pool.submit(reader.times.read, [columns[name] for name in when], rows)
+            fixes["track"], labels = _groups([columns[name] for name in who], rows, label)
+            _place(fixes, *reader.positions.read([columns[name] for name in place]))
+            columns.clear()  # Ten million rows of text take room.
+            release_unused()
+        release_unused()
+        _stamp(fixes, reader.noted(stamps.result(), table.file))
 
         nowhere = np.isnan(fixes["lon"]) & ~is_junk
         reader.dropped["junk"] += int(is_junk.sum())

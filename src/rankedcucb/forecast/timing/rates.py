@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from ..basis import Basis
+from .gram import grams
 
 SIZES = np.geomspace(0.5, 64, 8)  # of the gamma; its variance is 1 / size
 SIZE_GUESS, SIZE_DOUBT = 3.0, 2.0  # before any evidence; and the variance of its logarithm
@@ -69,8 +70,7 @@ class Rates:
         """`columns` are the basis's, at `rows`."""
         expected = (self.prior * self.exposure)[rows]
         weight = (self.finds[rows] + self.size) * self.size * expected / (self.size + expected) ** 2
-        weighted = columns * np.sqrt(weight)[:, None]
-        return weighted.T @ weighted + np.diag(1 / self.basis.guess[self.basis.block])
+        return grams(columns, weight[None])[0] + np.diag(1 / self.basis.guess[self.basis.block])
 
     def _improved(self) -> Rates:
         (rows,) = self.exposure.nonzero()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..records import Records
+from .gram import grams
 from .rates import Rates
 
 START = 0.03  # the variance that each block of columns, and the own part, add at first
@@ -111,7 +112,7 @@ class _Regression:
         widened = np.eye(2) + precision @ own
         softened = np.linalg.inv(widened)
         left, precision = np.einsum("iab,ib->ia", softened, pull), softened @ precision
-        cos, mixed, sin = ((columns.T * precision[:, a, b]) @ columns for a, b in PAIRS)
+        cos, mixed, sin = grams(columns, np.array([precision[:, a, b] for a, b in PAIRS]))
         gram = np.block([[cos, mixed], [mixed, sin]])
         spread = np.kron(tilt, np.diag(prior))
         total = np.eye(len(gram)) + spread @ gram

@@ -4,7 +4,6 @@ A line stays within the two locations that it joins, so one search outwards from
 and one inwards, give every move.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from scipy.sparse import csgraph, csr_array
 from scipy.spatial import KDTree
 
 from ....errors import InputError
+from ....threads import each
 from ...locations import on_a_plane
 from ...map import Map
 from ...terrain import LEVEL_PACE, Land, Terrain
@@ -27,7 +27,6 @@ SLOWEST = 0.05  # of the level pace, on any slope
 SEARCHABLE = 0.25  # of its location's pixels, which a piece needs to be worth a search
 STRAIGHTEN = 0.75  # pixels, by which a line may be moved to take out its stairs
 STRIDE = 50.0  # metres between the heights by which a line is timed
-THREADS = 2
 NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
@@ -66,9 +65,7 @@ def terrain_of(places: Map, land: Land) -> Terrain:
     km, parts = _measured(places, line, vertices)
     # Pixels smooth the slopes, so each line is timed again on the heights themselves.
     smooth, _ = _walked(move, surface.metres(pixel), surface.heights.ravel()[pixel])
-    with ThreadPoolExecutor(THREADS) as pool:
-        timed = pool.map(partial(_on_heights, surface, land), _batches(lines))
-        rough, climb = np.hstack(list(timed))
+    rough, climb = np.hstack(each(partial(_on_heights, surface, land), list(_batches(lines))))
     return Terrain(
         land,
         places=surface.place.ravel()[centres],

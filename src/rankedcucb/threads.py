@@ -1,0 +1,15 @@
+"""Sharing work on large arrays among cores. NumPy, Arrow and Numba let threads run at once."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+MOST = 2  # threads. Each holds a piece of the work, and the stated limits must fit in 4 GB.
+
+
+def each[Piece, Result](work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
+    """The results in the order of the pieces, so that none depends on the number of cores."""
+    if len(pieces) < 2:
+        return [work(piece) for piece in pieces]
+    with ThreadPoolExecutor(min(os.process_cpu_count() or 1, MOST)) as pool:
+        return list(pool.map(work, pieces))
