@@ -27,6 +27,7 @@ from .positions import wkt_shapes
 from .times import Stamps, undated
 
 JUNK = ("junk status", "junk")
+BOTH_AT_ONCE = 5_000_000  # rows, up to which there is room to read times beside positions
 SPOILT = 0.05  # of a file's times or positions may be unreadable, and spoil only their own fixes
 _WHO = re.compile(
     r"(patrol|team|device|tracker|collar|subject|ranger|vehicle|radio|[eé]quip[eo]|patrouille)"
@@ -92,10 +93,12 @@ class FixReader:
             is_junk = read_numbers(columns[name], "Enter yes or no.", blank=True, yes_no=True) > 0
         with ThreadPoolExecutor(1) as pool:  # Times take about as long as all the rest.
             stamps = pool.submit(reader.times.read, [columns[name] for name in when], rows)
+            if rows > BOTH_AT_ONCE:
+                stamps.result()
+                release_unused()
             fixes["track"], labels = _groups([columns[name] for name in who], rows, label)
             _place(fixes, *reader.positions.read([columns[name] for name in place]))
-            columns.clear()  # Ten million rows of text take room.
-            release_unused()
+        columns.clear()  # Ten million rows of text take room.
         release_unused()
         _stamp(fixes, reader.noted(stamps.result(), table.file))
 
