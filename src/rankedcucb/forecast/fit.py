@@ -1,6 +1,7 @@
 """From records to a forecast."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -79,10 +80,12 @@ class Forecaster:
         timing = fit_timing(records, self._basis, self._likelihood, self._per_year)
         rungs, exposure = rungs_for(records.effort, self._levels), timing.exposure(records)
         exposure /= _usual(exposure, records)
-        tally = self._likelihood.tally(records, rungs, exposure)
-        current, found = tally.total(), records.finds > 0
+        # In the largest parks there is no room to hold the tally by era while the prior is fitted.
+        by_era = partial(self._likelihood.tally, records, rungs, exposure)
+        current, found = by_era().total(), records.finds > 0
         hauls = Hauls(records.where[found], records.finds[found], exposure[found])
         prior = fit_prior(self._basis, current, rungs, self._likelihood, hauls)
+        tally = by_era()
         ages, gain = _ages(prior, tally, records)
         if timing.drift and gain > timing.drift.gain:  # Places jump, and do not drift.
             timing = replace(timing, drift=None)

@@ -48,8 +48,9 @@ class Recorder:
         (where,) = effort.nonzero()
         start, self._size = self._size, self._size + len(where)
         if self._size > self._places.shape[1]:
-            self._places = _lengthened(self._places[:, :start], 2 * self._size)
-            self._amounts = _lengthened(self._amounts[:, :start], 2 * self._size)
+            room = self._size + self._size // 4
+            self._places = _lengthened(self._places[:, :start], room)
+            self._amounts = _lengthened(self._amounts[:, :start], room)
         new = slice(start, self._size)
         self._places[0, new], self._places[1, new] = self.rounds, where
         self._amounts[0, new], self._amounts[1, new] = effort[where], finds[where]

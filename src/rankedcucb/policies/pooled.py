@@ -81,12 +81,16 @@ class PooledUCB(Learner):
         return self._forecaster.kind_shares(self.records, finds)
 
     def index(self) -> np.ndarray:
+        hoped = self._hoped()
+        return hoped * self._crowding(hoped, self.forecast.patterns)[:, None]
+
+    def _hoped(self) -> np.ndarray:
         """The expected reward, plus a bonus for doubt that the rounds to come could clear up."""
         belief, rounds = self.forecast, self._rounds_searched + 1
         mean, deviation = belief.at(self._levels)
         # What as many rounds again could tell, for each unit of effort, set against the doubt.
-        price = PRICE * self._levels * belief.likelihood.noise(mean) + 1e-300
-        learnable = rounds * deviation**2 / price
+        learnable = rounds * deviation**2
+        learnable /= PRICE * self._levels * belief.likelihood.noise(mean) + 1e-300
         # Over a very long run, a curve that the model has wrong costs more than any exploring.
         boldness = BOLDNESS * np.clip(np.sqrt(rounds / LONG_RUN), 1, BOLDEST)
         # Where returns rise with effort, light visits show little, and a place is easily
@@ -97,8 +101,7 @@ class PooledUCB(Learner):
         # Where visits deplete, a plan needs many good places to take turns, so more must be known.
         if belief.learned.half_recovery:
             boldness *= RECOVERING
-        hoped = mean + boldness * deviation * np.sqrt(np.log1p(learnable))
-        return hoped * self._crowding(hoped, belief.patterns)[:, None]
+        return mean + boldness * deviation * np.sqrt(np.log1p(learnable))
 
     def _crowding(self, hoped: np.ndarray, patterns: np.ndarray) -> np.ndarray:
         """A discount on places whose doubt is the one that much of the plan already stakes on.
