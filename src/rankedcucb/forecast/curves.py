@@ -32,19 +32,24 @@ def curves(prior: Prior, tally: Tally, ages: np.ndarray) -> tuple[np.ndarray, np
     Returns the mean and the standard deviation of the expected reward, (locations, rungs).
     """
     locations = np.arange(ages.shape[1])
-    first, second = np.zeros((2, len(locations), len(prior.family.rungs)))
+    means, deviations = np.empty((2, len(locations), len(prior.family.rungs)))
 
     def mix(part: slice) -> None:
         rows, share, since = _cases(tally[:, part], ages[:, part])
-        rows = locations[part][rows]
-        mean, variance = _curves(prior, rows, since)
+        mean, variance = _curves(prior, locations[part][rows], since)
+        first, second = np.zeros((2, *means[part].shape))
         np.add.at(first, rows, share[:, None] * mean)
         np.add.at(second, rows, share[:, None] * (variance + mean**2))
+        means[part], deviations[part] = _rising(first), np.sqrt(np.maximum(second - first**2, 0))
 
     each(mix, chunks(len(locations)))
-    # Reward never falls as effort rises. Where noise says that it does, both sides give way.
-    rising = np.maximum.accumulate(first, 1) + np.minimum.accumulate(first[:, ::-1], 1)[:, ::-1]
-    return rising / 2, np.sqrt(np.maximum(second - first**2, 0))
+    return means, deviations
+
+
+def _rising(means: np.ndarray) -> np.ndarray:
+    """Reward never falls as effort rises. Where noise says that it does, both sides give way."""
+    from_above = np.minimum.accumulate(means[:, ::-1], 1)[:, ::-1]
+    return (np.maximum.accumulate(means, 1) + from_above) / 2
 
 
 def _cases(tally: Tally, ages: np.ndarray) -> tuple[np.ndarray, np.ndarray, Tally]:

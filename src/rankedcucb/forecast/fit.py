@@ -115,6 +115,7 @@ def _applied(shared: _Shared, records: Records) -> Forecast:
     elif ages is None or timing.recovery or not _same(shared, records):
         ages = _ages(prior, tally, records)[0]
     means, deviations = curves(prior, tally, ages)
+    tally = tally.total()  # That by era takes room.
 
     factor = np.maximum(timing.coming(records) / usual, LEAST_TIMED)
     clumping, drift, doubt = likelihood.clumping / factor, np.ones(n), np.zeros(n)
@@ -128,7 +129,7 @@ def _applied(shared: _Shared, records: Records) -> Forecast:
         deviations = np.sqrt(deviations**2 + np.expm1(doubt)[:, None] * means**2)
         means, deviations = likelihood.scaled(means, deviations, (factor * drift)[:, None])
     # How far each location still leans on the others, once its own record has had its say.
-    leaning = 1 / (1 + prior.variance * likelihood.information(tally.total()).sum(axis=1))
+    leaning = 1 / (1 + prior.variance * likelihood.information(tally).sum(axis=1))
     return Forecast(
         rungs,
         means,
