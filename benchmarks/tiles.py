@@ -8,13 +8,15 @@ from rankedcucb.forecast import basis
 
 from .measure import SEED, check, shown
 
-CELLS, ROUNDS, SEEDS = 50_000, 8, range(SEED, SEED + 2)
+CELLS, ROUNDS, SEEDS = 20_000, 8, range(SEED, SEED + 2)
 
 
 def regret(name: str) -> float:
     start, total = time.perf_counter(), 0.0
     for seed in SEEDS:
-        run = rc.simulate("pooled", "park", ROUNDS, seed, locations=CELLS, reward="count")
+        run = rc.simulate(
+            "pooled", "park", rounds=ROUNDS, seed=seed, locations=CELLS, reward="count"
+        )
         total += run.regret.sum()
     print(f"{name}: {shown((time.perf_counter() - start) / len(SEEDS))} a run", flush=True)
     return total
