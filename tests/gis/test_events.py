@@ -138,3 +138,9 @@ def test_spellings_of_a_kind_are_one_kind_in_a_plan(park, record, other):
     kinds = ["wire snare", "wire snare", other, "camp"]
     record(*(f"{kind},2025-03-10 0{k}:00,30.004,0.005" for k, kind in enumerate(kinds)))
     assert list(park.plan().by_kind) == ["wire snare", "camp"]
+
+
+def test_a_row_of_totals_under_events_is_mentioned(park, write):
+    path = write("e.csv", "\n".join([HEAD, SNARE, "Total,,,"]))
+    receipt = park.record_tracks(events=path, match="all")
+    assert 'e.csv, row 3: "Total" is taken for a row of totals.' in receipt.notes

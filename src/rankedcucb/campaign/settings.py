@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..model import DEFAULT_LEVELS
 from ..options import by_field, declared, option, typed
 from ..policies import PAPER_POLICIES, POLICIES
 from . import readers
@@ -307,6 +308,11 @@ class Settings:
         )
 
     @property
+    def most_effort(self) -> float | str:
+        """`max_effort`, or its default."""
+        return float(DEFAULT_LEVELS * self.step) if self.max_effort is None else self.max_effort
+
+    @property
     def groups(self) -> list[str]:
         return [name for tier in self.rank for name in tier]
 
@@ -342,7 +348,7 @@ class Settings:
         """Each setting as it would be typed, with the default that holds in place of a blank."""
         settings = self.resolved()
         texts = {name: shown(name, getattr(settings, name)) for name in declared(Settings)}
-        texts["max_effort"] = texts["max_effort"] or typed("", float(10 * self.step))
+        texts["max_effort"] = shown("max_effort", self.most_effort)
         del texts["seed"]
         return texts
 

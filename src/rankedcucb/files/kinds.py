@@ -16,8 +16,7 @@ def one_kind(one: str, other: str) -> bool:
 
 def includes(name: str, kind: str) -> bool:
     """A name includes its narrower kinds: "snare" does "wire snare", but not the other way."""
-    words, theirs = ({word for level in _levels(text) for word in level} for text in (name, kind))
-    return words <= theirs and one_kind(name, kind)
+    return set(spelling(name)) <= set(spelling(kind)) and one_kind(name, kind)
 
 
 def spelling(kind: str) -> tuple[str, ...]:

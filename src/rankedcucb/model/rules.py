@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, amount, examples, plural
+from . import DEFAULT_LEVELS
 from .checks import number, numbers, whole
 from .rule import Budget, Cap, Closed, Least, Most, Rule, Sites, WholeSteps
 
@@ -116,7 +117,7 @@ def make_rules(
     """Check `Problem`'s arguments of the same names, and refuse rules that clash."""
     n, step = len(names), number("step", step, positive=True)
     least = _each("min_effort", min_effort, n)
-    most = _each("max_effort", 10 * step if max_effort is None else max_effort, n)
+    most = _each("max_effort", DEFAULT_LEVELS * step if max_effort is None else max_effort, n)
     shut = _each("closed", closed, n)
     if not np.isin(shut, (0, 1)).all():
         raise InputError("closed must be true or false for each location.", "closed")

@@ -72,9 +72,6 @@ def write_report(
 
 def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str, Any]) -> str:
     state = campaign.fits().state
-    with ThreadPoolExecutor(1) as pool:  # Both threads below need these, and would each make them.
-        pool.submit(lambda: state.visits)
-        state.problem  # noqa: B018
     # The limit is set once for both, as each fit would otherwise lift it under the other.
     with LIBRARIES.limit(limits=1), ThreadPoolExecutor(1) as pool:
         tested = pool.submit(_backtest, state)

@@ -101,10 +101,7 @@ def _cautions(rows: np.ndarray, state: State) -> Iterator[str]:
             f"Other logs have {examples(lacking)}, and this one does not. Forecasts take it that "
             "none were found on its visits. If some were, record those too."
         )
-    largest, most = (
-        rows[rows["effort"].argmax()],
-        state.settings.max_effort or 10 * state.settings.step,
-    )
+    largest, most = rows[rows["effort"].argmax()], state.settings.most_effort
     if not isinstance(most, str) and largest["effort"] > HUGE * most:
         yield (
             f'A row gives "{state.all_ids[largest["location"]]}" an effort of '

@@ -23,33 +23,53 @@ class Overlap:
 
 def overlap(totals: np.ndarray, rows: np.ndarray, log: np.ndarray) -> Overlap:
     """`totals` are the file's `rows`, summed; `log` is what stands."""
-    same, extended = np.zeros((2, len(totals)), bool)
     held = log[overlapping(log, totals)]
+    same, extended, differs = np.zeros((3, len(totals)), bool)
     if not len(held):
-        return Overlap(same, extended, same, 0)
-    kinds = kinds_of(rows)
-    at = np.searchsorted(keys(totals), keys(held)).clip(max=len(totals) - 1)
-    exact = keys(totals)[at] == keys(held)
-    other_dates = overlapping(totals, held[~exact])  # such as a month's total over its days
+        return Overlap(same, extended, differs, 0)
+    same_dates, kinds = np.isin(keys(held), keys(totals)), kinds_of(rows)
+    # Such as a month's total over its days, which can only differ.
+    other_dates = overlapping(totals, held[~same_dates])
+    held = _comparable(held[same_dates], kinds, is_held=True)
 
-    held = _comparable(held[exact], kinds, is_held=True)
-    ours, at = summed(held), np.unique(at[exact])
-    theirs = _comparable(totals[at], kinds)
-    amounts = ["effort", *kinds_of(held)]
-    equal = np.logical_and.reduce(
-        [np.isnan(ours[n]) | np.isclose(ours[n], theirs[n], 1e-9, 1e-6) for n in amounts]
+    ours = summed(held)
+    shared = np.searchsorted(keys(totals), keys(ours))
+    theirs = _comparable(totals[shared], kinds)
+    agrees, says_more = _agrees(ours, theirs), _says_more(ours, theirs, kinds)
+    unequal = keys(ours[~agrees])
+    repeats = _repeated_rows(_at(held, unequal), _comparable(_at(rows, unequal), kinds))
+
+    same[shared] = agrees & ~says_more
+    extended[shared] = (agrees & says_more) | np.isin(keys(ours), list(repeats))
+    differs[shared] = ~same[shared] & ~extended[shared]
+    return Overlap(
+        same & ~other_dates, extended & ~other_dates, differs | other_dates, repeats.total()
     )
+
+
+def _agrees(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """Does the file give every amount that is held?"""
+    agrees = np.ones(len(ours), bool)
+    for name in _amounts(ours):
+        agrees &= np.isnan(ours[name]) | np.isclose(ours[name], theirs[name], 1e-9, 1e-6)
+    return agrees
+
+
+def _says_more(ours: np.ndarray, theirs: np.ndarray, kinds: list[str]) -> np.ndarray:
+    """Does the file give effort, or finds of a kind, where nothing is held of that?"""
     more = np.isnan(ours["effort"]) & (theirs["effort"] > 0)
     for kind in kinds:
         more |= np.isnan(ours[kind]) & np.isnan(ours[ANY_KIND]) & (theirs[kind] > 0)
-    same[at[equal & ~more]], extended[at[equal & more]] = True, True
+    return more
 
-    rest = _comparable(rows[np.isin(keys(rows), keys(ours[~equal]))], kinds)
-    repeats = _repeated_rows(held[np.isin(keys(held), keys(ours[~equal]))], rest, amounts)
-    extended[np.searchsorted(keys(totals), list(repeats))] = True
-    same, extended = same & ~other_dates, extended & ~other_dates
-    differs = overlapping(totals, ours) | other_dates
-    return Overlap(same, extended, differs & ~same & ~extended, sum(repeats.values()))
+
+def _amounts(rows: np.ndarray) -> list[str]:
+    return ["effort", *kinds_of(rows)]
+
+
+def _at(rows: np.ndarray, wanted: np.ndarray | list[int]) -> np.ndarray:
+    """The rows with these keys."""
+    return rows[np.isin(keys(rows), wanted)]
 
 
 def _comparable(log: np.ndarray, kinds: list[str], is_held: bool = False) -> np.ndarray:
@@ -62,12 +82,12 @@ def _comparable(log: np.ndarray, kinds: list[str], is_held: bool = False) -> np.
     return rows
 
 
-def _repeated_rows(held: np.ndarray, rows: np.ndarray, amounts: list[str]) -> Counter[int]:
+def _repeated_rows(held: np.ndarray, rows: np.ndarray) -> Counter[int]:
     """The keys at which `rows` has every held row and more, each with how many are held."""
     ours, theirs = (Counter(keys(part).tolist()) for part in (held, rows))
     ours = Counter({key: count for key, count in ours.items() if theirs[key] > count})
-    held, rows = (part[np.isin(keys(part), list(ours))] for part in (held, rows))
-    recorded = [name for name in amounts if np.isfinite(held[name]).any()]
+    held, rows = _at(held, list(ours)), _at(rows, list(ours))
+    recorded = [name for name in _amounts(held) if np.isfinite(held[name]).any()]
     wanted, given = (
         Counter(zip(keys(part).tolist(), *(part[n].tolist() for n in recorded), strict=True))
         for part in (held, rows)

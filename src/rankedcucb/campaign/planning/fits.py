@@ -88,19 +88,19 @@ class Fits:
         model = cast(PooledUCB, self._trained("pooled", problem, when))
         key = when, problem.step, problem.levels, repr(threats.of_kind), len(threats.names)
         if key not in self._made.shares:
-            records, by_kind = model.records, self._by_kind(model, when, threats)
-
-            def fit() -> dict[str, Any]:
-                shares = np.ones((len(problem), len(threats.names)))
-                if len(threats.names) > 1:
-                    shares = model.kind_shares(by_kind)
-                return model.forecast.arrays() | {"shares": shares}
-
-            inputs = *vars(records).values(), by_kind, problem.features, problem.coords
-            about = problem.levels, problem.reward, problem.rounds_per_year
-            arrays = kept_fit(self.path, (*inputs, *about), fit) if self.path else fit()
-            model.forecast, self._made.shares[key] = Forecast.of_arrays(arrays), arrays["shares"]
+            arrays = self._fit(model, self._by_kind(model, when, threats))
+            model.forecast = Forecast.of_arrays(arrays)
+            self._made.shares[key] = arrays["shares"]
         return Outlook(model, self._made.shares[key], threats)
+
+    def _fit(self, model: PooledUCB, by_kind: np.ndarray) -> Mapping[str, np.ndarray]:
+        """As `_fitted`; but from the disk, if it was kept there for the very same inputs."""
+        if self.path is None:
+            return _fitted(model, by_kind)
+        problem = model.problem
+        tables = *vars(model.records).values(), by_kind, problem.features, problem.coords
+        settings = problem.levels, problem.reward, problem.rounds_per_year
+        return kept_fit(self.path, (*tables, *settings), lambda: _fitted(model, by_kind))
 
     def _trained(self, name: str, problem: Problem, when: int) -> Policy:
         """The policy `name`, having seen every period before `when`, and none from then on."""
@@ -142,3 +142,10 @@ class Fits:
         column = np.array([threats.of_kind[kind] for kind in found["kind"].tolist()], int)
         np.add.at(table, (visit, column), found["count"] * (ours[visit] == theirs))
         return table
+
+
+def _fitted(model: PooledUCB, by_kind: np.ndarray) -> dict[str, Any]:
+    """The forecast's arrays, and "shares": how each location's finds divide among the threats."""
+    threats = by_kind.shape[1]
+    shares = model.kind_shares(by_kind) if threats > 1 else np.ones((len(model.problem), threats))
+    return model.forecast.arrays() | {"shares": shares}

@@ -178,7 +178,7 @@ class Plan:
             return []
         return [
             f"This plan helps {top} {1 - ours / unranked:.0%} less than one that ignores the "
-            "ranking, as the groups after it gain more. To prevent that, give it a floor, as in "
+            "ranking, as the groups after it gain more. To limit that, give it a floor, as in "
             f"--floor {top}=95%."
         ]
 

@@ -12,7 +12,7 @@ import numpy as np
 from ...errors import InputError
 from ...files.bulk import Coded, write_arrays
 from ...files.column import Column
-from ...files.dates import date_of
+from ...files.dates import Span, date_of
 from ...files.formats import delimited, geojson
 from ...files.ids import guarded
 from ...files.locations import Locations
@@ -21,7 +21,7 @@ from ...files.output import whole_folder
 from ...files.terrain import Station
 from ...rows import selected
 from ..periods import Calendar
-from ..totals.dated import keys, summed
+from ..totals.dated import distinct_spans, keys, summed
 from .history import write_history
 from .imports import standing_imports
 from .issued import issued_targets
@@ -122,17 +122,16 @@ def _write_records(folder: Path, state: State) -> None:
 
 def _dated(rows: np.ndarray, state: State) -> dict[str, np.ndarray | Coded]:
     # Rows share few dates, so each is spelt out once.
-    spans = rows["first"].astype(np.int64) << 10 | rows["last"] - rows["first"]
-    distinct = np.unique(spans)
-    dates = [_span_label(span >> 10, span & 1023) for span in distinct.tolist()]
+    spans, codes = distinct_spans(rows)
     return {
         "location": Coded([*map(guarded, state.all_ids)], rows["location"]),
-        "date": Coded(dates, np.searchsorted(distinct, spans)),
+        "date": Coded([*map(_span_label, spans)], codes),
     }
 
 
-def _span_label(first: int, further: int) -> str:
-    """A day, or the week, month, quarter or year that starts on it, as the reader takes it."""
+def _span_label(span: Span) -> str:
+    """The day, week, month, quarter or year, as the reader takes it."""
+    first, further = span.first, span.last - span.first
     if further == 6:
         return date_of(first).strftime("%G-W%V")
     calendar = Calendar.of(

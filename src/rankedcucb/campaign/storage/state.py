@@ -13,6 +13,7 @@ from ...files.locations import Locations
 from ...files.map import Map
 from ...files.terrain import Terrain
 from ...model.problem import Problem
+from ...threads import made_once
 from ..park import Park
 from ..settings import Settings
 from ..totals.totals import Totals, headline
@@ -65,7 +66,7 @@ class State:
         )
         self.totals.save(store, before.totals if before else None)
 
-    @cached_property
+    @made_once
     def problem(self) -> Problem:
         return self.park.problem(self.settings)
 
@@ -87,7 +88,7 @@ class State:
     def records(self) -> np.ndarray:
         return self.totals.records(self.settings)
 
-    @cached_property
+    @made_once
     def visits(self) -> Visits:
         return Visits.of(self.totals.records(self.settings), self.settings.calendar, self.numbers)
 

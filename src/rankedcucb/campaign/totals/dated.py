@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from ...files.dates import date_of
+from ...files.dates import Span, date_of
 from ...rows import selected
+
+SPAN_BITS = 10  # hold the days from a row's first to its last, which are a year at most
 
 
 def keys(rows: np.ndarray) -> np.ndarray:
     """A number for each location and span, which sorts by the location and then the first day."""
     numbers = _stamps(rows, "first")
-    numbers <<= 10
+    numbers <<= SPAN_BITS
     numbers += rows["last"] - rows["first"]
     return numbers
 
@@ -61,6 +63,15 @@ def distinct_days(days: np.ndarray) -> np.ndarray:
     """As `np.unique`, but without a sort."""
     start = days.min(initial=0)
     return np.flatnonzero(np.bincount(days - start)) + start
+
+
+def distinct_spans(rows: np.ndarray) -> tuple[list[Span], np.ndarray]:
+    """The different spans in order, and each row's position among them."""
+    numbers = rows["first"].astype(np.int64) << SPAN_BITS | rows["last"] - rows["first"]
+    distinct = np.unique(numbers)
+    parts = (divmod(number, 1 << SPAN_BITS) for number in distinct.tolist())
+    spans = [Span(first, first + further) for first, further in parts]
+    return spans, np.searchsorted(distinct, numbers)
 
 
 def span_text(first: int, last: int) -> str:

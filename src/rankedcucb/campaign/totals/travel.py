@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,16 @@ from .steps import Account, Steps
 MARGIN = 2  # days. A step may take one, and a file's clock may be most of another from the park's.
 BLOCK = 100_000  # fixes worked on at a time, which then stay in the cache
 LEAST_DAYS = 16  # in a block, or its margins would be most of the work
+
+
+class Untimed(NamedTuple):
+    """One import's fixes that have no time of day, without its `spikes`."""
+
+    points: np.ndarray
+    span: np.ndarray
+    """(points, 2): the first and the last day on which each may have been."""
+    lines: list[Line]
+    spikes: int
 
 
 class Travel:
@@ -107,37 +118,41 @@ class Travel:
         return end_to_end([points, missing])
 
     def _untimed(self, first: int, last: int) -> tuple[np.ndarray, Account]:
-        account = Account()
-        parts, spans, lines, timed = [], [], [], []
-        for source, fixes in enumerate(self._fixes):
-            span = np.column_stack(park_days(fixes, self._ground.zone))
-            has_time = fixes["days"] == 0
-            points = self._points(source, fixes[has_time], as_held=True)
-            timed += self._lines(points, span[has_time], np.zeros(len(points), int))
-            if has_time.all():
-                continue
-            fixes, span = fixes[~has_time], span[~has_time]
-            file = np.searchsorted(
-                self._imports[source].untimed_files, np.arange(len(fixes)), "right"
-            )
-            points = self._points(source, fixes)
-            points["max_gap"][fixes["drawn"]] = points["max_speed"] = np.inf
-            points["t"] = np.arange(len(points)) * float(DAY)  # So slow that only length can tell.
-            good = ~spikes(points)
-            account.spikes += int((~good).sum())
-            parts.append(points[good])
-            spans.append(span[good])
-            lines += self._lines(parts[-1], spans[-1], file[good])
-
-        points, span = end_to_end(parts), np.concatenate(spans)
+        """Tracks that have only dates, less the steps that other tracks have too."""
+        sources = range(len(self._imports))
+        parts = [self._untimed_part(k) for k in sources if self._fixes[k]["days"].any()]
+        lines = [line for part in parts for line in part.lines]
+        timed = [line for k in sources for line in self._timed_lines(k)]
+        points = end_to_end([part.points for part in parts])
         repeated = np.concatenate([np.r_[steps, True] for steps in repeated_steps(lines, timed)])
         cut(points, repeated[:-1])
+
+        # Until the steps are made, a point's "day" is its row of `span`.
+        span = np.concatenate([part.span for part in parts])
         points["t"], points["day"] = 0, np.arange(len(points))
         points = points[(span[:, 0] >= first) & (span[:, 0] <= last)]
         renumber(points)
         points = rests.without_jitter(points)
-        steps = Steps.untimed(points, span[points["day"]])
-        return steps.measured(self._ground, account), account
+        account = Account(sum(part.spikes for part in parts))
+        return Steps.untimed(points, span[points["day"]]).measured(self._ground, account), account
+
+    def _untimed_part(self, source: int) -> Untimed:
+        fixes = self._fixes[source][self._fixes[source]["days"] > 0]
+        file = np.searchsorted(self._imports[source].untimed_files, np.arange(len(fixes)), "right")
+        points = self._points(source, fixes)
+        points["max_gap"][fixes["drawn"]] = points["max_speed"] = np.inf
+        points["t"] = np.arange(len(points)) * float(DAY)  # So slow that only length can tell.
+        good = ~spikes(points)
+        points, span = points[good], self._spans(fixes)[good]
+        return Untimed(points, span, self._lines(points, span, file[good]), int((~good).sum()))
+
+    def _timed_lines(self, source: int) -> list[Line]:
+        fixes = self._fixes[source][self._fixes[source]["days"] == 0]
+        points = self._points(source, fixes, as_held=True)
+        return self._lines(points, self._spans(fixes), np.zeros(len(points), int))
+
+    def _spans(self, fixes: np.ndarray) -> np.ndarray:
+        return np.column_stack(park_days(fixes, self._ground.zone))
 
     def _points(self, source: int, fixes: np.ndarray, as_held: bool = False) -> np.ndarray:
         """Steps that a format-1 campaign has counted are cut out, unless `as_held`."""

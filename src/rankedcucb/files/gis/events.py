@@ -47,7 +47,7 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     count, numbers = _count_column(table, kinds, finds), table.matching(COUNT_NAMES)[:1]
     needed = [*place, *when, *kinds.needed, *ids, count, *numbers]
     people = [n for n in table.names if n not in needed and _PERSON.fullmatch(bare_key(n))]
-    columns = table.load(table.names if people else needed)
+    columns = reader.load(table, table.names if people else needed)
     rows = len(columns[place[0]])
     chosen = kinds.chosen(columns, rows)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import plural
+from ..column import Column
 from ..dialect import Dialect
 from ..formats import format_of
 from ..table import NoRows, Table
@@ -35,9 +36,13 @@ class FieldReader:
         if kind.reads == "map":
             return read_layer(path, self.positions.crs, self.dialect).points()
         names = (*self.positions.expected, *self.times.expected, *expect)
-        table = Table.read(path, names, self.dialect)
+        return Table.read(path, names, self.dialect)
+
+    def load(self, table: Table, names: Iterable[str | None]) -> dict[str, Column]:
+        """These columns, with a note of whatever was passed over to get them."""
+        columns = table.load(names)
         self.notes += [note for note in table.notes if note not in self.notes]
-        return table
+        return columns
 
     def each[Read](
         self, paths: list[Path], read: Callable[[Path], Read], needed: bool

@@ -82,7 +82,7 @@ class FixReader:
         """The rows that have a position and are not junk, and the label of each track."""
         reader = self._reader
         place, junk = reader.positions.columns(table), table.matching(JUNK)[:1]
-        columns = table.load([*place, *when, *junk, *who])
+        columns = reader.load(table, [*place, *when, *junk, *who])
         release_unused()
         rows = len(columns[place[0]])
         for name in (*place, *when):
@@ -129,7 +129,7 @@ class FixReader:
         cells = [row[table.names.index(place[0])] for row in table.first_rows(20)]
         if len(place) > 1 or not any("linestring" in cell.lower() for cell in cells):
             return None
-        shapes = wkt_shapes(table.load(place)[place[0]])
+        shapes = wkt_shapes(self._reader.load(table, place)[place[0]])
         return Layer(
             table.file, in_degrees(table.file, shapes, None, self._reader.positions.crs), table
         )

@@ -35,7 +35,7 @@ FREAK = -1
 @dataclass(frozen=True, eq=False)
 class Level:
     factors: np.ndarray
-    """For each round, with the one to come as the last. That stands for any later ones too."""
+    """For each round, with the one to come as the last."""
     doubt: float
     """The variance of that last one's logarithm."""
     drift: float

@@ -39,7 +39,7 @@ class Timing:
         if self.recovery:
             factors *= self.recovery.stocks(records)[0]
         if self.level:
-            factors *= self.level.factors.take(records.when, mode="clip")
+            factors *= self.level.factors[records.when]
         if self.seasons:
             factors *= self.seasons.factors(records.when, records.where)
         return factors
