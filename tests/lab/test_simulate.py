@@ -70,3 +70,14 @@ def test_backtest_finds_a_signal_only_where_there_is_one():
     assert noise.top_fifth_rate == pytest.approx(noise.rest_rate, rel=0.3)
     short = rc.backtest(problem, effort[:5], effort[:5])
     assert not short.enough_history and "too short" in short.summary[0]
+
+
+@pytest.mark.parametrize("step", [0.5, 2])
+def test_a_scenarios_history_follows_its_curves_at_any_step(step):
+    rng = np.random.default_rng(0)
+    world = rc.scenarios.park(rng, locations=25, history=400, step=step, reward="count")
+    due = sum(world.curves[range(25), (e / step).astype(int)].sum() for e, _ in world.history)
+    assert sum(finds.sum() for _, finds in world.history) == pytest.approx(due, rel=0.15)
+    assert rc.simulate("even", "snares", rounds=2, locations=25, step=step).reward.all()
+    with pytest.raises(rc.InputError, match="levels times step"):
+        rc.simulate("even", max_effort=5)

@@ -112,3 +112,15 @@ def test_runs_under_other_rules_are_not_resumed(tmp_path, rule):
     sweep()
     with pytest.raises(rc.InputError, match="differs"):
         sweep(**rule)
+
+
+def test_a_sweep_keeps_max_loss_and_takes_an_array_of_weights(tmp_path):
+    small = {"seeds": 1, "rounds": 3, "figures": False}
+    swept = rc.sweep(["optimum"], out=tmp_path / "a", max_loss=0.5, **small)
+    alone = rc.simulate("optimum", rounds=3, max_loss=0.5)
+    assert swept.summary[0]["priority"] == pytest.approx(alone.priority.mean())
+    weights = np.linspace(0, 1, 3)
+    swept = rc.sweep(["even"], out=tmp_path / "b", reward_weights=weights, **small)
+    assert swept.reward_weights == [0, 0.5, 1]
+    with pytest.raises(rc.InputError, match="not both"):
+        rc.sweep(["even"], out=tmp_path / "c", reward_weights=weights, max_loss=0.5, **small)

@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from ..model.checks import whole
+from ..errors import InputError
+from ..model.checks import number, whole
 from ..model.problem import Problem
 from ..model.rules import check_size
 from .snares import Snares, Stock
@@ -30,7 +31,7 @@ def paper(
     _check_sizes(locations, groups, levels)
     curves = np.c_[np.zeros(locations), rng.random((locations, levels)).cumsum(axis=1) / levels]
     options = {"budget": locations * levels // 4} | options
-    return World(Problem(rng.random((locations, groups)), max_effort=levels, **options), curves)
+    return World(_problem(rng.random((locations, groups)), levels, **options), curves)
 
 
 def together(
@@ -43,7 +44,7 @@ def together(
         habitat * np.linspace(0.5, 1.2, groups) + 0.3 * rng.normal(size=(locations, groups))
     )
     options = {"budget": world.problem.budget} | options
-    return replace(world, problem=Problem(density, max_effort=levels, **options))
+    return replace(world, problem=_problem(density, levels, **options))
 
 
 def park(
@@ -66,16 +67,17 @@ def park(
     log_rate += rng.normal(np.log(0.25), 0.35, locations)
     density = np.exp(np.column_stack([_patchy(rng, coords, 4) for _ in range(groups)]))
     options = {"budget": int(0.75 * locations)} | options
-    problem = Problem(density, max_effort=levels, features=features, coords=coords, **options)
+    problem = _problem(density, levels, features=features, coords=coords, **options)
     world = World(problem, _curves(problem, np.exp(log_rate), 0.75), clumping=1.0)
 
     posts = coords[rng.choice(locations, 3)]
     near = np.exp(-np.linalg.norm(coords[:, None] - posts, axis=2).min(axis=1) / (side / 7))
     past = []
     for _ in range(history):
-        effort = rng.multinomial(int(problem.budget), near / near.sum()).clip(max=levels)
-        finds = world.luck(rng, world.curves, 1)[0, np.arange(locations), effort]
-        past.append((effort.astype(float), finds))
+        steps = rng.multinomial(int(problem.budget / problem.step), near / near.sum())
+        steps = steps.clip(max=levels)
+        finds = world.luck(rng, world.curves, 1)[0, np.arange(locations), steps]
+        past.append((problem.efforts[steps], finds))
     return replace(world, history=past)
 
 
@@ -85,7 +87,7 @@ def moving(
     """Hot spots that move: twice in a run, four in ten locations get a new rate."""
     _check_sizes(locations, groups, levels)
     options = {"budget": locations * levels // 4} | options
-    problem = Problem(rng.gamma(2, size=(locations, groups)), max_effort=levels, **options)
+    problem = _problem(rng.gamma(2, size=(locations, groups)), levels, **options)
     rates = rng.lognormal(np.log(0.35), 1, (3, locations))
     for phase in (1, 2):
         rates[phase] = np.where(rng.random(locations) < 0.4, rates[phase], rates[phase - 1])
@@ -115,7 +117,9 @@ def snares(
     swing = seasons * (0.6 + 0.7 * problem.features[:, 0] + 0.4 * _patchy(rng, problem.coords, 5))
     year = np.sin(2 * np.pi * (np.arange(12) / 12 + rng.random()))
     usual = still.curves[:, -1] / still.curves[:, -1].mean() * 3 * (1 - survival)
-    set_there = Snares(usual * np.exp(np.outer(year, swing)), survival, 1.8 / levels, wariness)
+    set_there = Snares(
+        usual * np.exp(np.outer(year, swing)), survival, 1.8 / problem.max_effort, wariness
+    )
     curves = Stock(set_there).curves(problem.efforts)
     if problem.reward == "detection":
         curves = -np.expm1(-curves)
@@ -131,6 +135,13 @@ def _check_sizes(locations: int, groups: int, levels: int) -> None:
     for name, size in (("locations", locations), ("groups", groups), ("levels", levels)):
         whole(name, size, least=1)
     check_size(locations, max(levels, groups))
+
+
+def _problem(density: np.ndarray, levels: int, **options: Any) -> Problem:
+    if "max_effort" in options:
+        raise InputError("In this scenario, max_effort is levels times step.", "max_effort")
+    step = number("step", options.get("step", 1), positive=True)
+    return Problem(density, max_effort=levels * step, **options)
 
 
 def _curves(problem: Problem, rates: np.ndarray, power: float) -> np.ndarray:

@@ -169,6 +169,8 @@ def make_world(scenario: str | Scenario | World, seed: int, options: dict[str, A
     weight = options.pop("reward_weight", None)
     if unknown := options.keys() - takes.keys():
         raise InputError(f"This scenario has no option {min(unknown)}.", min(unknown))
+    if weight is not None and options.get("max_loss") is not None:
+        raise InputError("Give reward_weight or max_loss, but not both.", "max_loss")
     world = scenario(rng, **options)
     if weight is None:
         return world

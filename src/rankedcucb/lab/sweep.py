@@ -76,7 +76,14 @@ def sweep(
     for policy in named.values():  # A slip should show now, not an hour in.
         if policy != OPTIMUM:
             make_policy(policy, world.problem, 0)
-    weights = [share("reward_weight", w) for w in reward_weights or [world.problem.reward_weight]]
+    weights = [
+        share("reward_weight", w) for w in (() if reward_weights is None else reward_weights)
+    ]
+    if weights and world.problem.max_loss is not None:
+        raise InputError("Give reward_weights or max_loss, but not both.", "reward_weights")
+    options_at = {weight: options | {"reward_weight": weight} for weight in weights}
+    options_at = options_at or {world.problem.reward_weight: options}
+    weights = list(options_at)
     settings = {
         "scenario": _name(scenario),
         "options": json.loads(
@@ -90,7 +97,7 @@ def sweep(
     results = Results(
         folder,
         list(named),
-        list(dict.fromkeys(weights)),
+        weights,
         chosen,
         world.problem.groups,
         _name(scenario),
@@ -102,8 +109,7 @@ def sweep(
     every = list(product(results.policies, results.reward_weights, chosen))
     waiting = [key for key in every if not results.path(*key).exists()]
     tasks = (
-        (key, Job(named[key[0]], scenario, rounds, key[2], options | {"reward_weight": key[1]}))
-        for key in waiting
+        (key, Job(named[key[0]], scenario, rounds, key[2], options_at[key[1]])) for key in waiting
     )
     report = progress or (lambda done, total: None)
     report(len(every) - len(waiting), len(every))
