@@ -144,3 +144,23 @@ def test_a_row_of_totals_under_events_is_mentioned(park, write):
     path = write("e.csv", "\n".join([HEAD, SNARE, "Total,,,"]))
     receipt = park.record_tracks(events=path, match="all")
     assert 'e.csv, row 3: "Total" is taken for a row of totals.' in receipt.notes
+
+
+@pytest.mark.parametrize(
+    ("match", "kind", "finds"),
+    [("carcasses", "Carcass", 1), ("carcass", "Carcasses", 1), ("caches", "Cache", 1),
+     ("snare", "Non-snare", 0), ("snare", "No active snares", 0), ("snare", "No sign of snares", 0),
+     ("snare", "No animal in snare", 1)],
+)  # fmt: skip
+def test_a_match_allows_for_plurals_and_denials(record, match, kind, finds):
+    rows = SNARE.replace("Snare", kind), "Camp,2025-03-11 09:00,30.004,0.005"
+    assert sum(record(*rows, match=f"{match},camp").values()) == finds + 1
+
+
+def test_a_row_with_0_snares_is_no_find_of_snares(record):
+    head, check = f"{HEAD},snares", SNARE.replace("Snare", "Patrol check")
+    with pytest.raises(rc.InputError, match="would count as one find"):
+        record(f"{check},0", head=head, match=None)
+    with pytest.raises(rc.InputError, match="would count as one find"):
+        record(f"{SNARE},0", head=head)
+    assert record(SNARE.replace("Snare", "Camp") + ",0", head=head) == {"camp": 1}

@@ -17,8 +17,8 @@ class Column:
     rows: np.ndarray
     """Row numbers from the top of the file."""
     decimal: str = ""
-    """What the rest of the file suggests: "." or ","; ";" for a semicolon file that shows
-    neither; or, where the user has said, "point" or "comma"."""
+    """What the rest of the file suggests: "." or ","; ";" where a comma is only likely, as in a
+    semicolon file that shows neither; or, where the user has said, "point" or "comma"."""
     unit: str = ""
     """Its cell in a row of units under the header."""
     total: str = ""

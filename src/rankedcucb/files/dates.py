@@ -3,7 +3,7 @@
 import calendar
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -95,6 +95,27 @@ def read_clock(column: Column) -> tuple[np.ndarray, np.ndarray]:
     split = _split(column)
     column.refuse_past_spare(np.isnan(split.clock), "is not a time. Write it as 14:05 or 2:05 PM.")
     return split.clock, split.offset
+
+
+def dated_outside(column: Column, span: Span) -> np.ndarray:
+    """The cells that are dates, and that are not in the span whichever way they are read."""
+    split = _split(replace(column, spare=len(column)))
+    apart = np.zeros(len(split.dates), int)
+    for k, text in enumerate(split.dates):
+        ways = filter(None, _readings(text))
+        apart[k] = min((max(w.first - span.last, span.first - w.last) for w in ways), default=0)
+    # By another clock than the park's, it may have been a day earlier or later.
+    in_utc = np.array([_machine_time(text) is not None and len(text) > 9 for text in split.dates])
+    return apart[split.codes] > (np.isfinite(split.offset) | in_utc[split.codes])
+
+
+def has_own_dates(times: Column) -> bool:
+    """Are these whole timestamps? A program may have put one made-up date before every time."""
+    if all(len(cell) < len("1/1/26 8:00") for cell in times.cells[:100]):
+        return False
+    texts = _split(replace(times, spare=len(times))).dates
+    dates = {text for text in texts if any(way and way.first > 1 for way in _readings(text))}
+    return len(dates) > 1
 
 
 class _Split(NamedTuple):

@@ -24,6 +24,12 @@ def spelling(kind: str) -> tuple[str, ...]:
     return tuple(word for level in _levels(kind) for word in level)
 
 
+def stem(word: str) -> str:
+    """The same for its singular and its plural: snare and snares, or carcass and carcasses."""
+    word = word if word.endswith("ss") else word.removesuffix("s")
+    return word.removesuffix("e") if word.endswith(("sse", "she", "che", "xe")) else word
+
+
 def _among(levels: list[list[str]], others: list[list[str]]) -> bool:
     """A wire snare is a snare, but an elephant carcass is no elephant."""
     return all(
@@ -35,5 +41,5 @@ def _among(levels: list[list[str]], others: list[list[str]]) -> bool:
 def _levels(kind: str) -> list[list[str]]:
     """The same words for "wire snares" and "wire_snare_rep"."""
     levels = (re.findall(r"[^\W_]+", level) for level in kind.split(LEVELS))
-    kept = ([word.removesuffix("s") for word in words if word != "rep"] for words in levels)
+    kept = ([stem(word) for word in words if word != "rep"] for words in levels)
     return [words for words in kept if words]

@@ -12,10 +12,10 @@ import numpy as np
 from ..errors import InputError, examples
 from .cells import Cells
 from .column import Column, plain
+from .coordinates import read_coordinates
 from .dialect import Dialect
 from .header import Header, bare_key, key
 from .ids import ID_NAMES, clean_id
-from .numbers import read_numbers
 from .table import Table
 
 MAX_LOCATIONS = 250_000
@@ -129,7 +129,7 @@ class Locations:
             names = names[::-1]
         x, y = (self.column(name, "coords") for name in names)
         fix = "Enter the position, or plan without positions: --coords none."
-        xy = np.c_[read_numbers(x, fix, signed=True), read_numbers(y, fix, signed=True)]
+        xy = np.c_[read_coordinates(x, fix), read_coordinates(y, fix)]
         degrees = bool(_LONGITUDE.search(x.name))
         if degrees:
             wrong = "If the columns are swapped, swap their names. If in metres, call them x and y."

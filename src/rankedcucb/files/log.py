@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import InputError, examples, plural
 from .cells import Cells
 from .column import Column, plain
-from .dates import read_moments, read_span
+from .dates import dated_outside, read_moments, read_span
 from .dialect import Dialect
 from .facts import ANY_KIND, log_rows
 from .header import bare_key, key
@@ -84,7 +84,7 @@ def read_log(
 
     dates = _joined([columns[name] for name in when]) if when else None
     if given.period and dates is not None:
-        _refuse_other_dates(dates, given.period, dialect, zone)
+        _refuse_other_dates(dates, given.period)
         dates = None
     with ThreadPoolExecutor(1) as pool:  # Dates take about as long as all the rest.
         days = pool.submit(_days, dates, given.period, dialect, zone)
@@ -102,17 +102,10 @@ def read_log(
     return Log(rows, stated, table, dates)
 
 
-def _refuse_other_dates(dates: Column, period: str, dialect: Dialect, zone: tzinfo | None) -> None:
+def _refuse_other_dates(dates: Column, period: str) -> None:
     """`period` may stand in for dates that are missing or unreadable, but not move good ones."""
-    span, dates = read_span(period, "period"), dates[~dates.cells.blank]
-    if not len(dates):
-        return
-    try:
-        first, last = _days(dates, None, dialect, zone)
-    except InputError:
-        return
     dates.refuse(
-        (last < span.first) | (first > span.last),
+        dated_outside(dates, read_span(period, "period")),
         f"is not in {period}, and --period would move it there. Leave out --period to use the "
         "file's own dates; or, if they are wrong, remove them.",
         "period",
@@ -229,15 +222,22 @@ def _date_parts(table: Table, date: str | None) -> list[str]:
 def _joined(parts: list[Column]) -> Column:
     """Dates from their parts. A last part that has a year of its own stands alone."""
     if len(parts) == 1:
-        return parts[0]
+        return _as_weeks(parts[0]) if bare_key(parts[0].name) == "week" else parts[0]
     texts, codes = Cells.side_by_side([part.cells for part in parts], "\n").distinct()
     dates = []
     for year, *others in (text.split("\n") for text in texts):
-        date = year
+        date = f"20{year}" if len(year) == 2 else year
         for part in others:
-            date = part if year in part else f"{date}-{part}"
+            date = part if year in part and len(part) > 2 else f"{date}-{part}"
         dates.append(date)
     return replace(parts[-1], cells=Cells.of(dates)[codes])
+
+
+def _as_weeks(column: Column) -> Column:
+    """In a column of weeks, 2026-09 is the ninth of those, and not September."""
+    texts, codes = column.cells.distinct()
+    weeks = [re.sub(r"^(20\d\d)[-/._ ]?(\d\d?)$", r"\1-W\2", text) for text in texts]
+    return replace(column, cells=Cells.of(weeks)[codes])
 
 
 def _location_column(table: Table, name: str | None, id_name: str) -> str:

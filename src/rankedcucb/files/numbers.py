@@ -29,7 +29,9 @@ def decimal_hint(rows: list[list[str]], separator: str) -> str:
     marks = _marks_shown({cell.strip() for row in rows for cell in row})
     if separator == ";":
         return "," if "," in marks else ";"
-    return marks.pop() if len(marks) == 1 else ""
+    if marks == {","}:  # That may be a list, such as "3,7", so it cannot make thousands of 2.345.
+        return ";"
+    return "." if marks == {"."} else ""
 
 
 def read_numbers(

@@ -31,6 +31,13 @@ def unit_named(text: str) -> str | None:
     )
 
 
+def unit_in_header(header: str) -> str | None:
+    """Also that of "Hours patrolled" and "km per day"; but "Day patrols" names none."""
+    amount = re.split(r"\bper\b", plain(header.replace("_", " ")))[0]
+    plurals = re.findall(r"\b(?:km|[^\W\d]{2,}s)\b", amount)
+    return next(filter(None, map(unit_named, [amount, *plurals])), None)
+
+
 def same_unit(one: str, other: str) -> bool:
     return (unit_named(one) or plain(one)) == (unit_named(other) or plain(other))
 
@@ -38,9 +45,9 @@ def same_unit(one: str, other: str) -> bool:
 def read_effort(column: Column, unit: str | None) -> tuple[np.ndarray, str | None]:
     """Effort in the campaign's `unit`, and the unit that the file names. Hours may be 2:30."""
     column.refuse_merged()
-    places = (*column.cells[:100], column.unit, column.name)
-    stated = next(filter(None, map(unit_named, places)), None)
-    if stated is None and any(map(_CLOCK.fullmatch, places)):
+    cells = (*column.cells[:100], column.unit)
+    stated = next(filter(None, map(unit_named, cells)), None) or unit_in_header(column.name)
+    if stated is None and any(map(_CLOCK.fullmatch, cells)):
         stated = "hours"
     if stated and unit and not same_unit(stated, unit):
         raise InputError(

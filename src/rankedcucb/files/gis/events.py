@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from ..column import Column, plain
-from ..facts import EVENT, STAMP
+from ..facts import EVENT, STAMP, kind_in
 from ..formats import LAYOUT
 from ..header import bare_key
-from ..log import FINDS_NAMES, read_finds
+from ..kinds import includes
+from ..log import FINDS_NAMES, NO_KIND, kind_field, read_finds
 from ..table import Table
 from .field_reader import FieldReader
 from .kinds import Kinds
@@ -73,7 +74,8 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     shown = table.encoding_note(kinds.listed(columns))
     reader.notes += shown
     if numbers and not (finds or count):
-        reader.notes.append(_on_uncounted(columns[numbers[0]], chosen & placed))
+        counted = _is_count_of(numbers[0], events["kind"]) if match else True
+        reader.notes.append(_on_uncounted(columns[numbers[0]], chosen & placed & counted))
     return EventFile(
         path.name,
         events[kept],
@@ -95,17 +97,24 @@ def _count_column(table: Table, kinds: Kinds, finds: str | None) -> str | None:
     return None if kinds.needed else table.choose(None, named, "finds")
 
 
+def _is_count_of(name: str, kinds: np.ndarray) -> np.ndarray:
+    """The events that a column of this name would count: "snares" says nothing of a camp."""
+    if bare_key(name) in (*PLAIN_COUNTS, *NO_KIND):
+        return np.ones(len(kinds), bool)
+    thing = kind_in(kind_field(name)).removeprefix("number of ")
+    return np.isin(kinds, [kind for kind in set(kinds) if includes(thing, kind)])
+
+
 def _on_uncounted(column: Column, is_find: np.ndarray) -> str:
     """Each row is one find, unless this column is asked for. That cannot be so where it says 0."""
     fix = f'--finds "{column.name}"'
-    if bare_key(column.name) in PLAIN_COUNTS:
-        texts, codes = column.cells.distinct()
-        column.refuse(
-            is_find & np.isin(texts, ["0", "0.0"])[codes],
-            f"would count as one find, as each row does. Say {fix} to go by this column; or remove "
-            "it, if it means something else.",
-            "finds",
-        )
+    texts, codes = column.cells.distinct()
+    column.refuse(
+        is_find & np.isin(texts, ["0", "0.0"])[codes],
+        f"would count as one find, as each row does. Say {fix} to go by this column; or remove "
+        "it, if it means something else.",
+        "finds",
+    )
     return (
         f'{column.file}: each row is one find. To count its column "{column.name}", say {fix} '
         "--replace."

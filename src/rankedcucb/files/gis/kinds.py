@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import InputError, examples
 from ..column import Column, plain
 from ..header import key
-from ..kinds import LEVELS
+from ..kinds import LEVELS, stem
 from ..table import Table
 
 EVERY = "all"
@@ -17,6 +17,8 @@ _KIND = re.compile(
 )
 _FROM_A_LIST = re.compile(r".*(category\d*|type(internalvalue|value)?|kind|threat)")
 """Columns that are filled from a list. Any other may be typed freely, and so name someone."""
+_DENIED = re.compile(r"\b(non[ -]|(no|not|without) (\w+ |\w+ of )?)$")
+"""What comes before a word in "non-snare", "no active snares" and "no sign of snares"."""
 SHORT = 2  # words. Where no column is filled from a list, so short a cell is taken for a kind.
 
 
@@ -104,6 +106,7 @@ class Kinds:
 
 def _mentions(text: str, term: str) -> bool:
     """Whole words only: "snare" is in "Wire snares" and "snare_rep", and "trap" not in "strap"."""
-    words = re.escape(plain(term.replace("_", " ")).removesuffix("s"))
-    pattern = rf"(?<![a-z])(?<!\bno ){words}(e?s)?(?![a-z])"
-    return bool(re.search(pattern, plain(text.replace("_", " "))))
+    text, term = plain(text.replace("_", " ")), plain(term.replace("_", " "))
+    forms = "|".join(map(re.escape, (term.removesuffix("s"), stem(term))))
+    places = re.finditer(rf"(?<![a-z])({forms})(e?s)?(?![a-z])", text)
+    return any(not _DENIED.search(text[: place.start()]) for place in places)

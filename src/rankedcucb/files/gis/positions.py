@@ -7,9 +7,9 @@ import shapely
 
 from ...errors import InputError
 from ..column import Column
+from ..coordinates import read_coordinates
 from ..header import key
 from ..locations import LATITUDES, LONGITUDES
-from ..numbers import read_numbers
 from ..table import Table
 from .degrees import look_like_degrees, not_degrees
 from .layers import MAP_POSITION
@@ -57,7 +57,7 @@ class Positions:
             x, y = _wkt_points(columns[0])
         else:
             fix = "Enter a coordinate in decimals."
-            x, y = (read_numbers(column, fix, signed=True, blank=True) for column in columns)
+            x, y = (read_coordinates(column, fix, blank=True) for column in columns)
         x[(np.abs(x) < NOWHERE) & (np.abs(y) < NOWHERE)] = np.nan
         if columns[0].name == MAP_POSITION[0]:
             return x, y

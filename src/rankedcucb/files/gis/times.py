@@ -11,11 +11,13 @@ import numpy as np
 
 from ...errors import InputError
 from ..column import Column
-from ..dates import DAY, GPS_ERA, NO_DAY, Span, read_clock, read_moments
+from ..dates import DAY, GPS_ERA, NO_DAY, Span, has_own_dates, read_clock, read_moments
 from ..facts import STAMP
 from ..formats import LAYOUT
 from ..header import bare_key, key
 from ..table import Table
+
+_ZONE = re.compile(r"(?:gmt|utc)(?![a-z]) ?(?:([-+]) ?(\d\d?):?(\d*))?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,8 @@ class Times:
         return dates
 
     def read(self, columns: list[Column], count: int) -> Stamps:
+        if len(columns) > 1 and has_own_dates(columns[1]):  # The other is the patrol's first day.
+            columns = columns[1:]
         given = ~columns[0].cells.blank if columns else np.zeros(count, bool)
         if count and given.all():
             return self.corrected(self._stamps(columns))
@@ -75,7 +79,7 @@ class Times:
         return replace(stamps, rolled_over=int(early.sum()))
 
     def _stamps(self, columns: list[Column]) -> Stamps:
-        dates, in_header = columns[0], _offset_in(columns[0].name)
+        dates, in_header = columns[0], _offset_in(" ".join(column.name for column in columns))
         fixed_order = in_header is not None and key(dates.name).startswith(LAYOUT.month_first)
         moments = read_moments(dates, self.order or ("month-first" if fixed_order else None))
         clock, offset = moments.clock, moments.offset
@@ -109,6 +113,8 @@ def undated(file: str) -> InputError:
 
 
 def _offset_in(header: str) -> float | None:
-    if not (match := re.search(r"(?:gmt|utc)([-+])(\d\d?):?(\d*)", header.lower())):
+    """Seconds ahead of UTC, from "fixtime (GMT+3:0)" or "Time (UTC)"."""
+    if not (match := _ZONE.search(header.lower())):
         return None
-    return int(match[1] + "1") * (int(match[2]) * 3600 + int(match[3] or 0) * 60)
+    sign, hours, minutes = match.groups("")
+    return int(sign + "1") * (int(hours or 0) * 3600 + int(minutes or 0) * 60)

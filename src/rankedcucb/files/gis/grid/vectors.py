@@ -10,6 +10,7 @@ import shapely
 
 from ....errors import InputError, amount, plural
 from ...column import Column
+from ...coordinates import read_coordinates
 from ...dialect import Dialect
 from ...formats import format_of
 from ...header import key
@@ -117,7 +118,7 @@ def _listed_points(
     if len(columns) == 1:
         shapes = wkt_shapes(columns[0])
     else:
-        x, y = (read_numbers(c, "Enter it in decimals.", signed=True, blank=True) for c in columns)
+        x, y = (read_coordinates(c, "Enter it in decimals.", blank=True) for c in columns)
         shapes = np.where(np.isfinite(x + y), shapely.points(x, y), None)
     in_lon_lat = bool(table.matching(LONGITUDES))
     shapes = in_degrees(table.file, shapes, "EPSG:4326" if in_lon_lat else None, crs)

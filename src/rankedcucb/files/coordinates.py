@@ -1,0 +1,36 @@
+"""Coordinates as people type them: with a sign, or with the letter of their hemisphere."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from .cells import Cells
+from .column import Column, plain
+from .numbers import read_numbers
+
+_LETTERED = re.compile(r"(?P<before>[nsew]?) ?(?P<number>\d[\d.,]*) ?°? ?(?P<after>[nsew]?)")
+_OTHER_WORD = re.compile(r".*\d ?(?!(m|deg|degrees)$)[^\W\d]+")
+_SOUTH_OR_WEST = re.compile(r".*[(\[](°|deg|degrees)? ?(s|w|south|west)[)\]]")
+
+
+def read_coordinates(column: Column, fix: str, blank: bool = False) -> np.ndarray:
+    """As `read_numbers`. "3.49 S" is -3.49, and so is 3.49 under the header "Latitude (S)"."""
+    if any(re.search(r"[^\W\d]", cell) for cell in column.cells[:100]):
+        texts, codes = column.cells.distinct()
+        texts = [_signed(plain(text)) for text in texts]
+        # Such a word is no unit, and may be a hemisphere in another language.
+        worded = np.array([bool(_OTHER_WORD.fullmatch(text)) for text in texts])
+        column.refuse_past_spare(worded[codes], f"is not a number. {fix}")
+        column = replace(column, cells=Cells.of(texts)[codes])
+    values = read_numbers(column, fix, signed=True, blank=blank)
+    if _SOUTH_OR_WEST.fullmatch(plain(column.name)) and not (values < 0).any():
+        return -values
+    return values
+
+
+def _signed(text: str) -> str:
+    match = _LETTERED.fullmatch(text)
+    if not match or len(letter := match["before"] + match["after"]) != 1:
+        return text
+    return f"-{match['number']}" if letter in "sw" else match["number"]

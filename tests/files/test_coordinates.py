@@ -1,0 +1,34 @@
+import pytest
+
+import rankedcucb as rc
+
+
+@pytest.fixture
+def position(write, tmp_path):
+    def position(header, cells):
+        path = write("cells.csv", f"id,tiger,{header}\nA,1,{cells}\n")
+        state = rc.Campaign.create(tmp_path / "p.campaign", path, rank="tiger", budget=1).state()
+        return state.park.places(state.settings).points[0]
+
+    return position
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("lon,lat", "-60.01,-3.49"),
+        ("lon,lat", "60.01 W,3.49 S"),
+        ("lon,lat", "W60.01,3.49°s"),
+        ("lon,lat", "-60.01°,-3.49 deg"),
+        ("Longitude (°W),Latitude (S)", "60.01,3.49"),
+        ("Longitude (W),Latitude (S)", "-60.01,-3.49"),
+    ],
+)
+def test_a_hemisphere_gives_the_sign(position, header, cells):
+    assert position(header, cells) == [-60.01, -3.49]
+
+
+@pytest.mark.parametrize("cell", ["60.01 O", "60.01 oeste", "-60.01 W", "E 60.01 W"])
+def test_no_other_word_is_dropped(position, cell):
+    with pytest.raises(rc.InputError, match="is not a number"):
+        position("lon,lat", f"{cell},3.49 N")
