@@ -215,3 +215,31 @@ def test_periods_of_other_lengths(campaign, write):
         campaign.record(write("month.csv", HEAD + "2025-06,A,1,0"))
     campaign.set(every="quarter")
     assert campaign.plan().period == "2025-Q2" == campaign.plan("2025-Q2").period
+
+
+KINDS = "date,location,effort,snares,camps\n2025-01-04,A,2,"
+
+
+def test_finds_that_have_moved_between_kinds_are_a_correction(empty, write):
+    empty.record(write("a.csv", KINDS + "3,0"), finds="snares,camps")
+    with pytest.raises(rc.InputError, match="--replace"):
+        empty.record(write("b.csv", KINDS + "0,3"), finds="snares,camps")
+
+
+@pytest.mark.parametrize(
+    ("rows", "unnamed"),
+    [("2025-01-04,A,2,3", 1), ("2025-01-04,A,1,1\n2025-01-04,A,1,2", 1),
+     ("2025-01-04,A,2,3\n2025-01-04,A,1,4", 5)],
+)  # fmt: skip
+def test_an_export_with_no_kinds_leaves_held_finds_their_kinds(empty, write, rows, unnamed):
+    empty.record(write("a.csv", KINDS + "2,1"), finds="snares,camps")
+    empty.record(write("b.csv", f"{HEAD}{rows}\n2025-02-01,B,1,1"))
+    assert empty.status()["finds_by_kind"] == {"": unnamed, "camps": 1, "snares": 2}
+    empty.withdraw(1)
+    assert empty.status()["finds_by_kind"] == {"": unnamed + 3}
+
+
+def test_a_log_that_was_corrected_is_not_called_held(campaign, log, write):
+    campaign.record(write("fix.csv", HEAD + "2025-01-04,A,1,3"), replace=True)
+    with pytest.raises(rc.InputError, match="holds something different"):
+        campaign.record(log)

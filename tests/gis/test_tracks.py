@@ -229,3 +229,45 @@ def test_a_campaign_in_hours_takes_the_time_moved_and_one_in_visits_no_tracks(pa
     park.set(unit="hours")
     park.record_tracks(write("t.csv", HEAD + EAST), no_finds=True)
     assert park.status()["total_effort"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("second", "steps"),
+    [
+        ([(k, 0) for k in range(5)] + [(4, k) for k in range(1, 5)], 16),  # It turns off.
+        ([(k, 0) for k in range(5, 14)], 13),  # It goes on from the first one's end.
+        ([(k, 0) for k in range(2, 7)], 8),
+    ],
+)
+def test_lines_that_share_a_trail_are_two_walks_unless_pieces_of_one(park, geojson, second, steps):
+    for name, line in (("a", [(k, 0) for k in range(9)]), ("b", second)):
+        points = [[30.001001 + x / 1000, 0.001001 + y / 1000] for x, y in line]
+        path = geojson(f"{name}.geojson", ({"type": "LineString", "coordinates": points}, {}))
+        park.record_tracks(path, period="2025-03", no_finds=True)
+    assert park.status()["total_effort"] == pytest.approx(steps * KM, rel=0.01)
+
+
+def test_a_brisk_step_between_two_files_is_kept(park, write):
+    row = "a,2025-03-10T08:{}0Z,{},0.005\n".format
+    before = write("a.csv", HEAD + row(0, 30.001) + row(1, 30.002))
+    after = write("b.csv", HEAD + row(2, 30.013) + row(3, 30.014))
+    park.record_tracks([before, after], no_finds=True)
+    assert park.status()["total_effort"] == pytest.approx(13 * KM, rel=1e-3)
+
+
+@pytest.mark.parametrize("last", ["log", "tracks"])
+def test_a_withdrawal_may_not_leave_a_log_and_tracks_both_counting(park, write, last):
+    log, later = "date,id,km,finds\n2025-03-10,W0,1,0\n2025-03-10,E0,1,0\n", "2025-03-20,W0,1,0"
+    if last == "log":
+        park.record_tracks(write("a.csv", HEAD + EAST), no_finds=True)
+        park.record(write("b.csv", log), replace=True)
+        park.record(write("c.csv", log + later))
+    else:
+        park.record(write("a.csv", log))
+        park.record_tracks(write("b.csv", HEAD + EAST), no_finds=True, replace=True)
+        park.record_tracks(write("c.csv", HEAD + EAST + EAST.replace("-10", "-20")), no_finds=True)
+    with pytest.raises(rc.InputError, match=r"would both count.*Withdraw 3 first"):
+        park.withdraw(2)
+    park.withdraw(3)
+    park.withdraw(2)
+    assert park.status()["total_effort"] == pytest.approx(8 * KM if last == "log" else 2, rel=1e-3)

@@ -313,3 +313,11 @@ def test_saving_waits_for_a_file_that_is_still_on_its_way(app, campaign, write):
     app.button("Save settings").press("Enter")
     held[0].continue_()
     expect(app.page.locator("#question")).to_contain_text("retire")
+
+
+def test_a_group_keeps_its_rank_however_its_column_was_named(open_app, write, tmp_path):
+    cells = write("cells.csv", "id,Tiger (n/km2),pig\nA,1,2\nB,2,1\n")
+    rc.Campaign.create(tmp_path / "park.campaign", cells, rank="tiger,pig", budget=2)
+    app = open_app()
+    app.press("Settings")
+    assert app.page.locator('[data-role="Tiger (n/km2)"]').input_value() == "1"

@@ -239,3 +239,10 @@ def test_a_river_and_routes_across_180_degrees_go_the_short_way(create, write):
 def test_a_column_that_may_be_the_days_is_not_passed_over(create, write):
     with pytest.raises(rc.InputError, match='has a column "nights"'):
         create(posts=write("p.csv", HEADER[:-1] + ",nights\nA,-84.28,36.58,2,7,3"))
+
+
+def test_places_out_of_reach_are_told_of_though_no_group_lives_there(write, tmp_path):
+    cells = write("c.csv", "id,lon,lat,tiger\nA,30,0,1\nB,30.01,0,1\nC,30.5,0,0\n")
+    posts = write("p.csv", "post,lon,lat,patrols,hours\nHQ,30,0,1,4\n")
+    park = rc.Campaign.create(tmp_path / "p", cells, rank="tiger", posts=posts)
+    assert park.plan().advice.reach_in_words.startswith("No post can reach 1 location,")

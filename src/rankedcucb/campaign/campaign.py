@@ -26,7 +26,14 @@ from .storage.export import export
 from .storage.history import read_history
 from .storage.imports import standing_imports
 from .storage.inputs import check_output
-from .storage.issued import Issued, issued_periods, issued_targets, last_issued, not_issued
+from .storage.issued import (
+    Issued,
+    issued_for,
+    issued_periods,
+    last_issued,
+    not_issued,
+    targets_of_present_periods,
+)
 from .storage.opening import creating, reading, writing
 from .storage.state import State
 from .storage.store import Store
@@ -231,7 +238,7 @@ class Campaign:
         others: Sequence[Output] = (),
     ) -> list[str]:
         """As `issue`, but nothing is stored."""
-        closed = sorted(self.fits().state.closed & plan.targets.keys())
+        closed = sorted(self.fits().state.closed_in(plan.period) & plan.targets.keys())
         with self._reading() as store:
             notes = publish(store, plan, Wanted(*_optional(out, routes), others))
         if closed:
@@ -251,7 +258,7 @@ class Campaign:
     def issued_if_any(self, period: str) -> Issued | None:
         """`period` is as a plan names it."""
         with self._reading() as store:
-            return last_issued(store, period)
+            return issued_for(store, period)
 
     def write_issued(
         self, out: File | None, period: str | None = None, routes: File | None = None
@@ -293,7 +300,7 @@ class Campaign:
         state = self.fits().state
         with self._reading() as store:
             recorded = max((held.made for held in standing_imports(store)), default="")
-            return reviews(state, issued_targets(store), recorded)
+            return reviews(state, targets_of_present_periods(store), recorded)
 
     def check_output(self, path: Path) -> None:
         """Refuse a name that would put an output in place of an input or a campaign."""

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, examples, plural
-from ..files.dates import read_span
 from ..files.ids import match_ids
 from ..files.units import same_unit
 from ..model.checks import choice
+from .importing.clashes import refuse_withdrawal
+from .importing.clocks import refuse_new_zone
 from .importing.dates import check_periods
 from .importing.locations import ParkFiles, read_park
 from .importing.moves import refuse_moves
@@ -56,9 +57,10 @@ def change_settings(
         notes.append(f"{name}: {now} (was {was})")
 
     known, parts = set(before.all_ids), {}
-    added = [name for name in park.ids if name not in known]
-    retired = sorted(set(before.park.ids) - set(park.ids))
-    state = State(settings.without(set(retired)), park, before.all_ids + added, before.totals)
+    all_ids = before.all_ids + [name for name in park.ids if name not in known]
+    added, retired = set(park.ids) - set(before.park.ids), set(before.park.ids) - set(park.ids)
+    lifted = _naming(settings.locations_named, retired, before.park.ids)
+    state = State(settings.without(set(lifted)), park, all_ids, before.totals)
     _check(state)
     if "threats" in done:
         refuse_unknown(settings, list(state.totals.finds_by_kind()))
@@ -70,7 +72,7 @@ def change_settings(
         if files.table or files.shapes or files.layers:
             done.append(f"locations ({len(added):,} added, {len(retired):,} retired)")
         done += files.ground.given
-        notes += _on_retiring(retired, settings)
+        notes += _on_retiring(sorted(retired), lifted, before)
         if before.park.terrain and not park.terrain:
             notes.append("With the posts go the elevation, barriers and trails, and all routes.")
     if not done:
@@ -78,6 +80,7 @@ def change_settings(
 
     if not state.same_ground(before):
         state = replace(state, totals=derive.on_new_ground(state, imports))
+        refuse_new_zone(state, before.settings.timezone, imports)
     check_periods(state.records, state.settings.calendar)
     _check_promises(state)
     notes += _newly_closed(store, before, state)
@@ -92,22 +95,31 @@ def change_settings(
 
 def _newly_closed(store: Store, before: State, state: State) -> list[str]:
     """A note for each issued plan, yet to be walked, that goes where patrols may no longer."""
-    if state.settings.closed == before.settings.closed and state.park is before.park:
-        return []
-    newly, notes = state.closed - before.closed, []
-    for period, targets in issued_targets(store).items():
-        closed = sorted(newly & targets.keys())
-        if closed and read_span(period, "period").last >= state.today:
+    notes, calendar = [], state.settings.calendar
+    for label, targets in issued_targets(store).items():
+        if calendar.last_day(label) < state.today:
+            continue
+        if closed := (state.closed_in(label) - before.closed_in(label)) & targets.keys():
             notes.append(
-                f"The plan that was issued for {period} still sends patrols to {examples(closed)}. "
-                "Issue a new one."
+                f"The plan that was issued for {label} still sends patrols to "
+                f"{examples(sorted(closed))}. Issue a new one."
             )
     return notes
 
 
-def _on_retiring(retired: list[str], settings: Settings) -> list[str]:
-    notes = [f"Retired, with their history kept: {examples(retired)}."] if retired else []
-    if lifted := [name for name in settings.closed + settings.require if name in retired]:
+def _naming(names: list[str], wanted: set[str], ids: list[str]) -> list[str]:
+    """Those of the names that stand for a `wanted` one among `ids`, however they are spelt."""
+    found = zip(names, match_ids(names, ids).tolist() if names else (), strict=True)
+    return [name for name, at in found if at >= 0 and ids[at] in wanted]
+
+
+def _on_retiring(retired: list[str], lifted: list[str], before: State) -> list[str]:
+    notes = [f"Retired, with their log rows kept: {examples(retired)}."] if retired else []
+    if retired and (len(before.totals.travel) or len(before.totals.found)):
+        notes.append(
+            "Tracks and events are kept too, but count only where they fall in a location in use."
+        )
+    if lifted:
         notes.append(
             f"The rules that closed or required {examples(lifted)} go with them. Set them "
             "again for the locations that are there now."
@@ -118,9 +130,11 @@ def _on_retiring(retired: list[str], settings: Settings) -> list[str]:
 def rule_for(state: State, location: str, rule: str) -> dict[str, Any]:
     """The settings that make one location "closed", "require" a visit, or leave it "open"."""
     choice("rule", rule, ("closed", "require", "open"))
-    settings = state.settings
+    settings, ids = state.settings, state.park.ids
+    location = ids[state.park.position(location)]
+    own = _naming(settings.closed + settings.require, {location}, ids)
     lists = {
-        name: [other for other in getattr(settings, name) if match_ids([other], [location])[0] < 0]
+        name: [other for other in getattr(settings, name) if other not in own]
         for name in ("closed", "require")
     }
     if rule != "closed" and (why := state.park.why_closed(location, settings, lists["closed"])):
@@ -143,6 +157,7 @@ def withdraw(store: Store, number: int, dry_run: bool) -> Receipt:
         raise InputError(f"{problem}. The command imports lists those that stand.", "number")
     imports.remove(gone)
     state = replace(before, totals=derive.after_change(before, imports, gone))
+    refuse_withdrawal(gone, before.totals, state.totals, imports)
     check_periods(state.records, state.settings.calendar)
     notes = ["What other imports hold too still counts. The command undo brings this one back."]
     for name in _no_longer_taught(state.settings, all_imports(store), imports):

@@ -104,9 +104,12 @@ class Park:
             for seasonal in seasons.values():
                 self.problem(seasonal)
 
+    def closed(self, settings: Settings) -> set[str]:
+        return {self.ids[i] for i in np.flatnonzero(self._marked(settings.closed, "closed"))}
+
     def why_closed(self, location: str, settings: Settings, names: list[str]) -> str:
         """What closes a location, if `names` or a setting other than `closed` does."""
-        at = self._position(location)
+        at = self.position(location)
         if columns := [name for name in names if self._marked([name], "closed")[at]]:
             return f"by the column {examples(columns)}"
         if (
@@ -120,13 +123,13 @@ class Park:
         return ""
 
     def why_required(self, location: str, settings: Settings, names: list[str]) -> str:
-        at = self._position(location)
+        at = self.position(location)
         if columns := [name for name in names if self._marked([name], "require")[at]]:
             return f"by the column {examples(columns)}"
         least = np.broadcast_to(self._each(settings.min_effort, "min_effort"), len(self.ids))[at]
         return "by min_effort" if least and location not in settings.closed else ""
 
-    def _position(self, location: str) -> int:
+    def position(self, location: str) -> int:
         if (at := int(match_ids([location], self.ids)[0])) < 0:
             raise InputError(f'There is no location "{location}".', "location")
         return at

@@ -85,12 +85,19 @@ class Calendar:
             return f"{day.year}-Q{day.month // 3 + 1}"
         return day.isoformat()[: {0: 10, 1: 7, 12: 4}[self.months]]
 
+    def period_of(self, label: str) -> int:
+        """The one in which a label starts. That may be from when periods had another length."""
+        return int(self.period(read_span(label, "period").first))
+
+    def last_day(self, label: str) -> int:
+        return max(read_span(label, "period").last, self.start(self.period_of(label) + 1) - 1)
+
     def in_words(self, label: str) -> str:
         """Such as January 2027, or the week of 4 January 2027."""
-        first = read_span(label, "period").first
-        if label != self.label(int(self.period(first))):  # The length of periods has been changed.
+        period = self.period_of(label)
+        if label != self.label(period):  # The length of periods has been changed.
             return label
-        day = date_of(first)
+        day = date_of(self.start(period))
         month = f"{MONTH_NAMES[day.month - 1]} {day.year}"
         if self.months:
             return month if self.months == 1 else label

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..files.kinds import spelling
 from ..model import DEFAULT_LEVELS
 from ..options import by_field, declared, option, typed
 from ..policies import PAPER_POLICIES, POLICIES
@@ -260,10 +261,19 @@ class Settings:
             closed=plan.closed and _joined(self.closed, plan.closed),
             require=plan.require and _joined(self.require, plan.require),
             floors=plan.floors and self.floors | plan.floors,
-            threats=plan.threats and self.threats | plan.threats,
+            threats=plan.threats and _overridden(self.threats, plan.threats),
             closed_in=closed_in and self.closed_in | closed_in,
             budget_in={} if "budget" in given and "budget_in" not in given else plan.budget_in,
         )
+
+    def changes_from(self, stored: Settings) -> dict[str, Any]:
+        """What `for_one_plan` would have to be given, to make these settings of those."""
+        ours, theirs = self.resolved().stored(), stored.resolved().stored()
+        return {
+            name: "none" if ours[name] is None else ours[name]
+            for name in declared(Settings, "plan")
+            if ours[name] != theirs[name]
+        }
 
     def in_months(self, months: list[int]) -> Settings:
         """For a period whose days are in these months. A closure on any of them holds for it all,
@@ -283,6 +293,12 @@ class Settings:
         """Would the same be learned from the same records?"""
         names = [name for name, o in declared(Settings).items() if o.refits]
         return all(getattr(self, name) == getattr(other, name) for name in names)
+
+    @property
+    def locations_named(self) -> list[str]:
+        """In rules, as they were typed. Some may be columns."""
+        seasonal = [name for names in self.closed_in.values() for name in names]
+        return list(dict.fromkeys(self.closed + self.require + seasonal))
 
     def without(self, retired: set[str]) -> Settings:
         """With no rule that names a location which is no longer in use."""
@@ -358,6 +374,12 @@ class Settings:
 
 def _joined(names: list[str], more: list[str]) -> list[str]:
     return list(dict.fromkeys(names + more))
+
+
+def _overridden(threats: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+    """A threat given as "Snare" takes the place of one held as "snares"."""
+    held = {spelling(name.casefold()): name for name in threats}
+    return threats | {held.get(spelling(n.casefold()), n): text for n, text in given.items()}
 
 
 def shown(name: str, value: Any) -> str:

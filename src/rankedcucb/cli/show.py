@@ -140,10 +140,16 @@ def _posts(made: Plan) -> None:
     assert made.advice is not None
     rows = []
     for post in by_post(made.routes, made.advice.one_more):
-        sums = post.km, post.search_km, post.hours, post.expected_finds, post.one_more
+        sums = (
+            post.km + post.search_km,
+            post.search_km,
+            post.hours,
+            post.expected_finds,
+            post.one_more,
+        )
         rows.append([post.name, post.routes, *map(figure, sums)])
     finds = finds_heading(bool(made.withheld))
-    table(["Post", "Routes", "Km", "Search km", "Hours", finds, "One more patrol adds"], rows)
+    table(["Post", "Routes", "Km", "Of that, search", "Hours", finds, "One more patrol adds"], rows)
     say("What a patrol adds is in expected finds, each counted by its location's weight.")
     say(made.advice.reach_in_words)
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 LEAST_RUN = 3  # positions in a row. Fewer may be shared by chance.
+NEARLY_ALL = 0.9  # of a line's positions. A copy may have been trimmed or tidied.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +55,25 @@ def repeated_steps(lines: list[Line], timed: list[Line]) -> list[np.ndarray]:
 
 
 def _shared_steps(line: Line, other: Line) -> np.ndarray:
+    """None, unless the two are copies or pieces of one walk. Drawn routes may share a trail."""
     reach = max(line.rounding, other.rounding)
+    shared = _shared_points(line, other, reach)
+    if shared.any() and not (
+        shared.mean() >= NEARLY_ALL
+        or _shared_points(other, line, reach).mean() >= NEARLY_ALL
+        or _takes_over(line.xy, shared, other.xy[-1], reach)
+        or _takes_over(line.xy[::-1], shared[::-1], other.xy[0], reach)
+    ):
+        shared[:] = False
+    return shared[:-1] & shared[1:]
+
+
+def _shared_points(line: Line, other: Line, reach: float) -> np.ndarray:
     shared = np.isfinite(other.tree.query(line.xy, p=np.inf, distance_upper_bound=reach)[0])
     run = (~shared).cumsum()
-    shared &= np.bincount(run, shared)[run] >= min(LEAST_RUN, len(shared))
-    return shared[:-1] & shared[1:]
+    return shared & (np.bincount(run, shared)[run] >= min(LEAST_RUN, len(shared)))
+
+
+def _takes_over(xy: np.ndarray, shared: np.ndarray, end: np.ndarray, reach: float) -> bool:
+    """Does a line start along another, and leave it only where that one has its `end`?"""
+    return bool(shared[0] and np.abs(xy[shared.argmin() - 1] - end).max() <= reach)

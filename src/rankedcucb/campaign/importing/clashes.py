@@ -11,6 +11,7 @@ from ..storage.state import State
 from ..totals.dated import overlapping, span_text, summed
 from ..totals.totals import Totals, as_records, effort_of
 from .log import described
+from .receipt import files_of
 
 NOTICEABLE = 0.02  # km. Another copy of a track may move less than this across a border.
 LOPSIDED = 2  # times an import's own effort, from which it is no account of a longer period
@@ -73,6 +74,38 @@ def refuse_clashes(new: Import, state: State, after: Totals) -> None:
         f"{described(rivals[overlapping(rivals, clash[:1])])}. {advice}",
         "replace",
     )
+
+
+def refuse_withdrawal(gone: Import, before: Totals, after: Totals, imports: list[Import]) -> None:
+    """If it settled a clash, a later export that repeats it was let in on the strength of that."""
+    if not gone.has("restated") and not gone.has("overruled"):
+        return
+    pairs = zip(_counted_by_both(before), _counted_by_both(after), strict=True)
+    clash = np.concatenate([now[~overlapping(now, then)] for then, now in pairs])
+    for held in imports:
+        if held.number > gone.number and held.mode == "plain" and _may_give(held, clash):
+            raise InputError(
+                f"Without import {gone.number}, a log and tracks or events would both count for "
+                f"the same work, as import {held.number} ({files_of(held)}) covers it too. "
+                f"Withdraw {held.number} first; then record it again, with --replace or --add.",
+                "number",
+            )
+
+
+def _counted_by_both(totals: Totals) -> tuple[np.ndarray, np.ndarray]:
+    """Where tracks count beside a log's effort; and where events do beside its finds."""
+    log, travel, found = totals.log, totals.counted_travel, totals.counted_finds
+    went = travel[travel["walked"] + travel["driven"] > NOTICEABLE]
+    return (
+        as_records(went[overlapping(went, log[np.isfinite(log["effort"])])]),
+        as_records(found[overlapping(found, log[np.isfinite(all_finds(log))])]),
+    )
+
+
+def _may_give(source: Import, rows: np.ndarray) -> bool:
+    if source.has("log"):
+        return bool(overlapping(rows, source.facts("log")).any())
+    return bool(((rows["last"] >= source.first) & (rows["first"] <= source.last)).any())
 
 
 def _signed(totals: Totals, sign: int) -> np.ndarray:

@@ -30,6 +30,7 @@ from ..totals.ground import Ground
 from ..totals.logs import restated_in_field, standing_rows
 from ..totals.totals import Totals
 from . import clashes
+from .clocks import refuse_guessed_zone
 from .dates import check_dates, check_periods, refusal_of
 from .events import NewEvents
 from .options import RecordOptions
@@ -99,6 +100,7 @@ def record_field(
     events.refuse_tracks_of_finds(new, imports)
     if options.replace:
         new = new.holding(restated=clashes.restated(tracks.own, events.own, new.has("events")))
+    refuse_guessed_zone(new, state, imports)
     after = replace(state, totals=_totals(new, state, imports, arrival))
     if earlier and after.figures == state.figures and not events.corrected:
         return held_already(new, earlier, [])

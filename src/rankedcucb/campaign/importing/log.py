@@ -33,8 +33,8 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
     rows, totals = log.rows, summed(log.rows)
     read_as = readings([path], options, dialect)
     new = _as_import(next_number(store), log, log_digest(totals), state, options, read_as)
-    earlier = _earlier_copy(new, imports)
-    if earlier and not options.replace:
+    earlier = _earlier_copy(new, totals, imports)
+    if earlier and not options.replace and (options.add or not _was_replaced(earlier, imports)):
         again = f"To add all of its rows as further work, withdraw {earlier.number} first."
         return held_already(new, earlier, [again] if options.add else log.table.notes)
     _check_dates(log, totals, state, options)
@@ -126,12 +126,15 @@ def _read(
     )
 
 
-def _earlier_copy(new: Import, imports: list[Import]) -> Import | None:
+def _earlier_copy(new: Import, totals: np.ndarray, imports: list[Import]) -> Import | None:
     """The import that was this very file. Another team's may have equal rows, and be added."""
     for held in reversed(imports):
         same_file = held.text == new.text or held.files == new.files
-        same_rows = held.digest == new.digest and held.kinds in ([], new.kinds)
-        if same_rows and (same_file or new.mode != "add"):
+        if (
+            held.digest == new.digest
+            and _same_kinds(held, totals)
+            and (same_file or new.mode != "add")
+        ):
             return held
         if new.mode == "add" and (held.text, held.first) == (new.text, new.first):
             raise InputError(
@@ -140,6 +143,23 @@ def _earlier_copy(new: Import, imports: list[Import]) -> Import | None:
                 "add",
             )
     return None
+
+
+def _same_kinds(held: Import, totals: np.ndarray) -> bool:
+    """Do its finds divide among kinds as these `summed` rows do? Format 1 kept no kinds."""
+    if held.kinds not in ([], kinds_of(totals)):
+        return False
+    if len(held.kinds) < 2:
+        return True
+    theirs = summed(held.facts("log"))
+    return all(np.array_equal(theirs[kind], totals[kind]) for kind in held.kinds)
+
+
+def _was_replaced(earlier: Import, imports: list[Import]) -> bool:
+    """Has a later log corrected any of its rows?"""
+    later = [held for held in imports if held.number > earlier.number and held.has("log")]
+    corrections = [held.facts("log") for held in later if held.mode == "replace"]
+    return any(overlapping(rows, earlier.facts("log")).any() for rows in corrections)
 
 
 def _check_dates(log: Log, totals: np.ndarray, state: State, options: RecordOptions) -> None:

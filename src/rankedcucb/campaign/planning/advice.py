@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...errors import figure
+from ...errors import figure, plural
 from ...files.terrain import Terrain
 from ...model.problem import Problem
 from ...routes import advice
@@ -34,9 +34,12 @@ class Advice:
     @cached_property
     def out_of_reach(self) -> dict[str, float]:
         """The share of each group's range that is open, but that no patrol can get to."""
-        beyond = ~self.routes.router.network.reachable & ~self.problem.rules.closed
-        shares = beyond @ self.ranges / self.ranges.sum(axis=0)
+        shares = self._beyond @ self.ranges / self.ranges.sum(axis=0)
         return dict(zip(self.problem.groups, shares.tolist(), strict=True))
+
+    @property
+    def _beyond(self) -> np.ndarray:
+        return ~self.routes.router.network.reachable & ~self.problem.rules.closed
 
     @cached_property
     def one_more(self) -> dict[str, float]:
@@ -55,10 +58,11 @@ class Advice:
 
     @property
     def reach_in_words(self) -> str:
-        if not any(self.out_of_reach.values()):
-            return "The posts can reach every location."
+        if not (count := int(self._beyond.sum())):
+            return "The posts can reach every open location."
         if max(self.out_of_reach.values()) < 0.01:
-            return "The posts can reach all but under 1% of each group's range."
+            places = plural(count, "location")
+            return f"No post can reach {places}, with under 1% of each group's range."
         shares = ", ".join(f"{name} {share:.0%}" for name, share in self.out_of_reach.items())
         return f"No post can reach this much of each group's range: {shares}."
 

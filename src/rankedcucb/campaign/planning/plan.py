@@ -48,7 +48,7 @@ class Plan:
     def __init__(
         self,
         state: State,
-        settings: Settings,
+        asked: Settings,
         period: int,
         planner: Planner,
         weights: np.ndarray | None,
@@ -56,7 +56,9 @@ class Plan:
         tracked_pace: float | None,
         ranges: np.ndarray,
     ) -> None:
-        self.state, self.settings, self.planner = state, settings, planner
+        self.state, self.asked, self.planner = state, asked, planner
+        self.settings = settings = asked.in_months(asked.calendar.months_of(period))
+        """Those that were asked for, with the rules of this period's months in force."""
         self.model, self.outlook, self.number = outlook.model, outlook, period
         self.problem, self.locations = planner.problem, state.park.ids
         self.period = settings.calendar.label(period)
@@ -244,13 +246,17 @@ class Plan:
         return words.of_places(learned, calendar, self.number, self.past)
 
     def tradeoff(self) -> list[tuple[float, Score]]:
-        """Reward weights from 1 down to 0, each with its plan's score. Repeats are left out."""
-        frontier: dict[bytes, tuple[float, Score]] = {}
-        for weight in WEIGHTS:
-            problem = self.problem.reweighted(weight)
+        """Reward weights from 1 down to 0, each with its plan's score.
+
+        Repeats are left out, but for 1 and this plan's own weight.
+        """
+        always, frontier, seen = (1.0, self.problem.reward_weight), {}, set()
+        for weight in dict.fromkeys(always + WEIGHTS):
             rewards = self._rewards_of(self._with_weight(weight))
-            frontier.setdefault(rewards.tobytes(), (weight, problem.score(rewards)))
-        return list(frontier.values())
+            if weight in always or rewards.tobytes() not in seen:
+                frontier[weight] = self.problem.reweighted(weight).score(rewards)
+            seen.add(rewards.tobytes())
+        return [(weight, frontier[weight]) for weight in sorted(frontier, reverse=True)]
 
     def _with_weight(self, weight: float) -> Solution:
         problem, planner = self.problem, self.planner

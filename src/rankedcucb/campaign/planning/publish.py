@@ -1,6 +1,6 @@
 """Issuing a plan, and writing it in the formats that files' extensions name."""
 
-import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -36,10 +36,11 @@ class Wanted(NamedTuple):
 def issue(store: Store, plan: Issued, wanted: Wanted) -> list[str]:
     """Write the plan, store it as issued, and say what that replaces."""
     earlier, notes = last_issued(store, plan.period), publish(store, plan, wanted)
-    if earlier == plan:
+    latest = last_issued(store, None) if earlier == plan else None
+    if latest == plan and latest.settings == plan.settings:
         return notes
     save_issued(store, plan)
-    if earlier is None:
+    if earlier is None or earlier == plan:
         return [*notes, f"It is now the issued plan for {plan.period}."]
     return [*notes, replacing(earlier, plan)]
 
@@ -158,7 +159,8 @@ def _for_handhelds(path: Path, walks: list[Walk], posts: list[str]) -> dict[Path
 
 def _for_a_file(name: str) -> str:
     """Without accents, unless that would lose whole letters, as in Chinese."""
-    words = "-".join(re.findall(r"[^\W_]+", name))
+    kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in name)
+    words = "-".join("".join(kept).split())  # In some scripts, vowels are marks.
     return (slug(words) if len(slug(words)) == len(words) else words)[:40].lower()
 
 

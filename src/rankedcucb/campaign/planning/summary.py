@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...model.score import Score
-from ...options import declared
-from ..settings import Settings
 from . import words
 
 if TYPE_CHECKING:
@@ -15,17 +13,13 @@ if TYPE_CHECKING:
 
 def summary(plan: Plan) -> dict[str, Any]:
     problem, rules, last = plan.problem, plan.problem.rules, plan.last_searched
-    settings, stored = plan.settings.resolved().stored(), plan.state.settings.resolved().stored()
+    settings = plan.settings.resolved().stored()
     del settings["seed"]
     again = None if last is None else problem.score(plan.predict(plan.past.in_period(last)[0]))
     own_budgets = len(rules.budgets) > 1 and not problem.posts
     return {
         "settings": settings,
-        "changes": {
-            name: "none" if settings[name] is None else settings[name]
-            for name in declared(Settings, "plan")
-            if settings[name] != stored[name]
-        },
+        "changes": plan.asked.changes_from(plan.state.settings),
         "headline": plan.headline,
         "withheld": bool(plan.withheld),
         "learned": plan.learned,

@@ -33,6 +33,7 @@ class Threats:
     def of(cls, settings: Settings, found: Mapping[str, int]) -> Threats:
         """`found` counts the finds by kind. Those of no named kind are under ""."""
         counts, names = Counter(found), list(settings.threats)
+        _refuse_twins(names)
         short = _short_names([kind for kind, _ in counts.most_common() if kind])
         label = {
             kind: (_threat_of(kind, names) or short[kind]) if kind else OTHER for kind in counts
@@ -66,6 +67,13 @@ def refuse_unknown(settings: Settings, kinds: list[str]) -> None:
         named = examples(filter(None, kinds), 20)
         listed = f"The kinds are {named}." if named else "The records name no kinds."
         raise InputError(f'No find is of the kind "{unknown[0]}". {listed}', "threats")
+
+
+def _refuse_twins(threats: list[str]) -> None:
+    first: dict[tuple[str, ...], str] = {}
+    for name in threats:
+        if (other := first.setdefault(spelling(name.casefold()), name)) != name:
+            raise InputError(f'"{other}" and "{name}" are one threat. Give it once.', "threats")
 
 
 def _threat_of(kind: str, threats: list[str]) -> str:

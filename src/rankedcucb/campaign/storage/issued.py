@@ -34,6 +34,11 @@ class Issued:
         """When it was issued, by this computer's clock."""
         return datetime.fromisoformat(self.made).astimezone().date().isoformat()
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that it was made with. None were kept with a plan from format 1."""
+        return self.about["settings"] if self.about else {}
+
     def differences(self, other: Issued) -> int:
         """The locations whose effort is not the same in both."""
         ours, theirs = ({name: row[0] for name, row in p.targets.items()} for p in (self, other))
@@ -54,6 +59,25 @@ def issued_targets(store: Store) -> dict[str, Targets]:
     """Of the last plan issued for each period."""
     query = "SELECT period, targets FROM plans ORDER BY id"
     return {period: json.loads(targets) for period, targets in store.db.execute(query)}
+
+
+def targets_of_present_periods(store: Store) -> dict[str, Targets]:
+    """As `issued_targets`, less a week's plan that now bears the label of a fortnight."""
+    every, targets = store.latest().settings["every"], issued_targets(store)
+    if all(change.settings["every"] == every for change in store.changes()):
+        return targets
+    return {label: own for label, own in targets.items() if issued_for(store, label)}
+
+
+def issued_for(store: Store, label: str) -> Issued | None:
+    """The plan with this label, unless that has come to stand for a period of another length."""
+    from ..periods import Calendar
+
+    plan, calendar = last_issued(store, label), Calendar.of(store.latest().settings["every"])
+    if plan is None or calendar.label(calendar.period_of(label)) != label:
+        return plan
+    then = Calendar.of(plan.settings.get("every", calendar.name))
+    return plan if then.days == calendar.days else None
 
 
 def issued_periods(store: Store) -> list[str]:

@@ -70,9 +70,11 @@ class State:
     def problem(self) -> Problem:
         return self.park.problem(self.settings)
 
-    @property
-    def closed(self) -> set[str]:
-        return {self.park.ids[i] for i in np.flatnonzero(self.problem.rules.closed)}
+    def closed_in(self, label: str) -> set[str]:
+        """The locations that are closed in the period of a plan with this label."""
+        calendar = self.settings.calendar
+        months = calendar.months_of(calendar.period_of(label))
+        return self.park.closed(self.settings.in_months(months))
 
     @cached_property
     def numbers(self) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 from ...files.facts import ANY_KIND, all_finds, kind_in, kinds_of, log_rows
 from ...files.kinds import one_kind
 from ..storage.imports import Import
-from .dated import overlapping
+from .dated import keys, overlapping, summed
 from .totals import of_all_kinds
 
 
@@ -24,9 +24,10 @@ def standing_rows(
     for new in imports:
         if new.has("log"):
             rows = new.facts("log")
+            kept = _with_held_kinds(rows, parts) if new.mode == "plain" else rows
             if new.mode != "add":
                 parts = [left for part in parts if len(left := _without(part, rows, new))]
-            parts.append(rows)
+            parts.append(kept)
             if new.mode == "replace":
                 overruled = _without(overruled, rows, new)
             if new.has("overruled"):
@@ -36,6 +37,32 @@ def standing_rows(
             parts = [_without(part, restated, new) for part in parts]
             overruled = _without(overruled, restated, new)
     return _joined(parts), overruled
+
+
+def _with_held_kinds(rows: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
+    """If the rows name no kinds, the finds that they repeat keep those that the log has for them.
+
+    All of a location and date's finds are then in its first row.
+    """
+    named = [part for part in parts if kinds_of(part) != [ANY_KIND]]
+    if kinds_of(rows) != [ANY_KIND] or not named:
+        return rows
+    held, totals = summed(_joined(named)), summed(rows)
+    held = held[np.isin(keys(held), keys(totals))]
+    kinds = [kind for kind in kinds_of(held) if kind != ANY_KIND]
+    known = sum((np.nan_to_num(held[kind]) for kind in kinds), np.zeros(len(held)))
+    further = totals[ANY_KIND][np.searchsorted(keys(totals), keys(held))] - known
+    is_repeated = (known > 0) & (further >= 0)
+    held, further = held[is_repeated], further[is_repeated]
+
+    spans, firsts = np.unique(keys(rows), return_index=True)
+    firsts = firsts[np.searchsorted(spans, keys(held))]
+    rows = _stacked([rows], [ANY_KIND, *kinds])
+    rows[ANY_KIND][np.isin(keys(rows), keys(held))] = np.nan
+    rows[ANY_KIND][firsts[further > 0]] = further[further > 0]
+    for kind in kinds:
+        rows[kind][firsts] = held[kind]
+    return rows
 
 
 def _without(log: np.ndarray, restated: np.ndarray, by: Import) -> np.ndarray:
@@ -72,7 +99,10 @@ def _joined(parts: list[np.ndarray]) -> np.ndarray:
     parts = [part for part in parts if len(part)] or [log_rows(0)]
     if len(parts) == 1:
         return parts[0]
-    kinds = sorted({kind for part in parts for kind in kinds_of(part)})
+    return _stacked(parts, sorted({kind for part in parts for kind in kinds_of(part)}))
+
+
+def _stacked(parts: list[np.ndarray], kinds: list[str]) -> np.ndarray:
     log, start = log_rows(sum(map(len, parts)), kinds), 0
     for part in parts:
         for name in part.dtype.names or ():

@@ -18,6 +18,7 @@ def state(session: Session, form: Form) -> Form:
     campaign = session.campaign
     status, held = campaign.status(), campaign.fits().state
     land, last = held.park.terrain and held.park.terrain.land, status["last_change"]
+    column = held.park.locations.header.find
     return {
         "version": version,
         "exists": True,
@@ -27,8 +28,8 @@ def state(session: Session, form: Form) -> Form:
         "last": session.in_page_words(last["summary"]),
         "canUndo": last["kind"] != "init",
         "values": held.settings.as_shown(),
-        "rank": held.settings.rank,
-        "features": held.settings.features,
+        "rank": [[column(name, "rank") for name in tier] for tier in held.settings.rank],
+        "features": [column(name, "features") for name in held.settings.features],
         "posts": [asdict(post) for post in land.posts] if land else [],
         "held": {
             "elevation": bool(land and land.heights is not None),

@@ -1,0 +1,86 @@
+"""An issued plan, as the campaign changes around it."""
+
+from datetime import date
+
+import pytest
+
+import rankedcucb as rc
+
+
+def is_called_outdated(campaign, tmp_path):
+    page = rc.write_report(campaign, tmp_path / "r.html").read_text("utf-8")
+    return "settings have changed" in page
+
+
+def test_a_seasonal_closure_is_set_against_the_issued_plan(campaign, tmp_path):
+    plan = campaign.plan("2030-01", out=tmp_path / "p.csv")
+    top = plan.locations[plan.targets[0]]
+    assert "still sends" not in str(campaign.set(closed_in=f"feb={top}").notes)
+    assert f'still sends patrols to "{top}"' in campaign.set(closed_in=f"jan={top}").notes[-1]
+    assert "now closed" in campaign.write_issued(tmp_path / "p.csv")[-1]
+
+
+def test_a_period_of_days_is_not_over_until_its_last(campaign, tmp_path):
+    campaign.set(every="364d")
+    plan = campaign.plan(date.today().isoformat(), out=tmp_path / "p.csv")
+    assert "still sends" in campaign.set(closed=plan.locations[plan.targets[0]]).notes[-1]
+
+
+def test_a_seasonal_budget_that_has_changed_outdates_the_plan(campaign, tmp_path):
+    campaign.set(budget_in="mar=12")
+    campaign.plan(out=tmp_path / "p.csv")
+    assert not is_called_outdated(campaign, tmp_path)
+    campaign.set(budget_in="mar=3")
+    assert is_called_outdated(campaign, tmp_path)
+
+
+def test_a_closure_lifted_for_one_plan_does_not(campaign, tmp_path):
+    campaign.set(closed="A", closed_in="mar=B")
+    campaign.plan(out=tmp_path / "p.csv", closed="none")
+    assert not is_called_outdated(campaign, tmp_path)
+
+
+def test_the_same_table_issued_again_is_the_last_issued(campaign):
+    for period in ("2025-03", "2025-04", "2025-03"):
+        campaign.issue(campaign.plan(period, floors="pig=1%"))
+    assert campaign.issued().period == "2025-03"
+    campaign.issue(campaign.plan())
+    version = campaign.version()
+    campaign.issue(campaign.plan())
+    assert campaign.issued().about["changes"] == {} and campaign.version() == version
+
+
+def test_a_weeks_plan_is_not_taken_for_the_fortnights(campaign):
+    campaign.set(every="week")
+    campaign.issue(campaign.plan("2025-01-20"))
+    assert [review.period for review in campaign.reviews()] == ["2025-01-20"]
+    campaign.set(every="14d")
+    assert campaign.plan("2025-01-20").period == "2025-01-20" and not campaign.reviews()
+
+
+def test_sectors_keep_their_vowels_in_the_names_of_files(write, tmp_path):
+    cells = write("c.csv", "id,lon,lat,tiger,side\nA,80,20,1,उत्तर\nB,80,19,1,दक्षिण\n")
+    park = rc.Campaign.create(tmp_path / "p", cells, rank="tiger", budget=2, sector="side")
+    park.plan(out=tmp_path / "p.gpx")
+    assert {path.stem for path in tmp_path.glob("*.gpx")} == {"p-उत्तर", "p-दक्षिण"}
+
+
+def test_a_threat_for_one_plan_overrides_the_held_one_in_any_spelling(empty, write):
+    text = "date,location,effort,snares,camps\n2025-01-04,A,2,3,1"
+    empty.record(write("a.csv", text), finds="snares,camps")
+    empty.set(threats="snares=0.1")
+    assert (
+        empty.plan(threats="Snare=9").settings.threats
+        == empty.plan(threats="snares=9").settings.threats
+    )
+    with pytest.raises(rc.InputError, match="are one threat"):
+        empty.set(threats="snares=1;snare=2")
+
+
+def test_rules_go_by_the_location_that_a_name_stands_for(write, tmp_path):
+    cells = write("c.csv", text := "id,tiger\na1,1\nA1,1\nC,1\nB,1\n")
+    park = rc.Campaign.create(tmp_path / "p", cells, rank="tiger", budget=2, closed="b")
+    park.set_rule("a1", "closed")
+    park.set_rule("A1", "closed")
+    park.set(write("c.csv", text.removesuffix("B,1\n")))
+    assert park.state().settings.closed == ["a1", "A1"]

@@ -1,0 +1,67 @@
+"""One walk counts once, whichever clock each of its files goes by."""
+
+import pytest
+
+import rankedcucb as rc
+
+KM = 1.1132  # in 0.01° along the equator
+
+
+@pytest.fixture
+def walk(write):
+    def walk(name, header, *times):
+        """`times` have a place for the minutes."""
+        rows = [
+            f"{time.format(f'{minute:02}')},{30.004 + minute / 2000},0.005"
+            for time in times
+            for minute in range(21)
+        ]
+        return write(name, "\n".join([f"{header},lon,lat", *rows]))
+
+    return walk
+
+
+def effort(park):
+    return park.status()["total_effort"]
+
+
+@pytest.mark.parametrize(
+    ("header", "time"),
+    [("Timestamp (UTC)", "2025-03-10 06:{}"), ("Date,Time (GMT)", "2025-03-10,06:{}"),
+     ("Date,Time (UTC +1)", "2025-03-10,07:{}")],
+)  # fmt: skip
+def test_a_header_may_name_the_clock(park, walk, header, time):
+    park.record_tracks(walk("a.csv", "time", "2025-03-10 08:{}"), no_finds=True)
+    park.record_tracks(walk("b.csv", header, time), no_finds=True)
+    assert effort(park) == pytest.approx(KM, rel=1e-3)
+
+
+def test_a_whole_timestamp_keeps_its_date_beside_the_patrols(park, walk):
+    days = (f"2025-03-10,2025-03-{day} 08:{{}}" for day in (10, 11, 12))
+    park.record_tracks(walk("a.csv", "patrol date,time", *days), no_finds=True)
+    assert effort(park) == pytest.approx(3 * KM, rel=1e-3)
+
+
+def test_a_made_up_date_before_each_time_is_passed_over(park, walk):
+    days = (f"2025-03-{day},2025-06-01 08:{{}}" for day in (10, 12))
+    park.record_tracks(walk("a.csv", "date,time", *days), no_finds=True)
+    assert park.imports()[0]["last_date"] == "2025-03-12"
+
+
+def test_a_new_zone_may_not_part_copies_of_one_walk(park, walk):
+    park.record_tracks(walk("a.csv", "time", "2025-03-10 08:{}"), no_finds=True)
+    park.set(timezone="UTC+3")
+    park.record_tracks(walk("b.csv", "time", "2025-03-10T05:{}Z"), no_finds=True)
+    with pytest.raises(rc.InputError, match=r"1\.11 km would count twice"):
+        park.set(timezone="UTC+2")
+    assert effort(park) == pytest.approx(KM, rel=1e-3)
+
+
+def test_the_suns_zone_may_not_part_them_either(park, walk):
+    park.set(timezone="none")
+    park.record_tracks(walk("a.csv", "time", "2025-03-10 08:{}"), no_finds=True)
+    copy = walk("b.csv", "time", "2025-03-10T05:{}Z")
+    with pytest.raises(rc.InputError, match=r"clocks are on UTC\+3"):
+        park.record_tracks(copy, no_finds=True)
+    park.record_tracks(copy, no_finds=True, timezone="UTC+3")
+    assert effort(park) == pytest.approx(KM, rel=1e-3)
