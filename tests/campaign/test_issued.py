@@ -84,3 +84,24 @@ def test_rules_go_by_the_location_that_a_name_stands_for(write, tmp_path):
     park.set_rule("A1", "closed")
     park.set(write("c.csv", text.removesuffix("B,1\n")))
     assert park.state().settings.closed == ["a1", "A1"]
+
+
+def test_only_what_was_given_for_a_plan_is_given_again(campaign, tmp_path):
+    campaign.set(closed="A", budget_in="mar=3")
+    campaign.plan(out=tmp_path / "p.csv", closed="B", budget=7, budget_in="mar=3", step=1)
+    assert campaign.issued().about["changes"] == {
+        "closed": ["B"],
+        "budget": 7,
+        "budget_in": {"mar": 3},
+    }
+    assert not is_called_outdated(campaign, tmp_path)
+    campaign.set(closed="none")
+    assert is_called_outdated(campaign, tmp_path)
+
+
+def test_a_retired_target_is_told_of_and_takes_its_closure_along(campaign, cells, write):
+    campaign.set(closed_in="jun=A")
+    campaign.issue(campaign.plan("2030-01", require="A"))
+    fewer = write("fewer.csv", cells.read_text().replace("A,5,1,0,north,1\n", ""))
+    assert 'still sends patrols to "A"' in " ".join(campaign.set(fewer).notes)
+    assert campaign.state().settings.closed_in == {}

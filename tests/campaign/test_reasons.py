@@ -130,7 +130,7 @@ def test_an_issued_plan_is_written_with_a_word_on_what_has_closed_since(campaign
     target = next(iter(campaign.plan(out=tmp_path / "plan.csv").issued().targets))
     assert len(campaign.write_issued(tmp_path / "again.csv")) == 1
     campaign.set(closed=target)
-    assert f'now closed: "{target}"' in campaign.write_issued(tmp_path / "again.csv")[-1]
+    assert f'now closed or retired: "{target}"' in campaign.write_issued(tmp_path / "again.csv")[-1]
 
 
 def test_a_row_with_a_thousand_times_the_effort_is_pointed_out(empty, write):

@@ -1,6 +1,7 @@
 import itertools
 from datetime import date
 
+import numpy as np
 import pytest
 
 import rankedcucb as rc
@@ -243,3 +244,18 @@ def test_a_log_that_was_corrected_is_not_called_held(campaign, log, write):
     campaign.record(write("fix.csv", HEAD + "2025-01-04,A,1,3"), replace=True)
     with pytest.raises(rc.InputError, match="holds something different"):
         campaign.record(log)
+
+
+def test_cumulative_exports_may_name_kinds_or_not_by_turns(tmp_path, cells, write):
+    rng = np.random.default_rng(0)
+    for k in range(15):
+        park = rc.Campaign.create(tmp_path / f"{k}.campaign", cells, rank="tiger", budget=2)
+        rows = rng.integers([1, 1, 0, 0], 3, (12, 4))
+        for end in (3, 5, 5, 8, 10, 12):
+            if named := rng.random() < 0.5:
+                lines = [f"2025-01-0{d},A,{km},{a},{b}" for d, km, a, b in rows[:end]]
+            else:
+                lines = [f"2025-01-0{d},A,{km},{a + b}" for d, km, a, b in rows[:end]]
+            finds = "snares,camps" if named else "finds"
+            park.record(write("log.csv", "\n".join([f"date,id,km,{finds}", *lines])), finds=finds)
+            assert totals(park) == (rows[:end, 1].sum(), rows[:end, 2:].sum())

@@ -18,6 +18,7 @@ def position(write, tmp_path):
     [
         ("lon,lat", "-60.01,-3.49"),
         ("lon,lat", "60.01 W,3.49 S"),
+        ("lon,lat", "-60.01º,-3.49º"),
         ("lon,lat", "W60.01,3.49°s"),
         ("lon,lat", "-60.01°,-3.49 deg"),
         ("Longitude (°W),Latitude (S)", "60.01,3.49"),

@@ -313,16 +313,24 @@ def test_the_checksum_tells_where_cells_end(write):
 
 
 def test_a_list_in_another_column_makes_no_thousands_of_decimals(write):
-    text = 'location,date,effort,finds,rangers\n7,2025-01-01,2.345,0,"3,7"\n'
+    text = 'location,date,effort,finds,with\n7,2025-01-01,2.345,0,"3,7"\n'
     with pytest.raises(InputError, match="could be 2345 or 2 and a fraction"):
         read(write("log.csv", text))
+    with pytest.raises(InputError, match="could be 2345 or 2 and a fraction"):
+        read(write("log.csv", "location;date;effort;finds;rangers\n7;2025-01-01;2.345;0;3,7"))
 
 
 @pytest.mark.parametrize(
     ("header", "unit"),
-    [("Hours patrolled", "hours"), ("Distance (metres walked)", "metres"), ("km per day", "km"),
-     ("Day patrols", None), ("visits_per_day", None)],
-)  # fmt: skip
+    [
+        ("Hours (h:min)", "hours"),
+        ("Hours patrolled", "hours"),
+        ("Distance (metres walked)", "metres"),
+        ("km per day", "km"),
+        ("Day patrols", None),
+        ("visits_per_day", None),
+    ],
+)
 def test_a_unit_may_stand_anywhere_in_a_header(write, header, unit):
     path = write("log.csv", f"location,date,{header},finds\n7,2025-01-01,2,0\n")
     assert (
@@ -332,9 +340,16 @@ def test_a_unit_may_stand_anywhere_in_a_header(write, header, unit):
 
 @pytest.mark.parametrize(
     ("dates", "is_refused"),
-    [(["2026-01-14", "?"], True), (["04/05/2026"], True), (["2026-03-02", "?", ""], False),
-     (["03/04/2026"], False), (["2026-02-28T23:00Z"], False), (["2026-02-28"], True)],
-)  # fmt: skip
+    [
+        (["2026-01-14", "?"], True),
+        (["04/05/2026"], True),
+        (["25/03/2026", "03/04/2026"], True),
+        (["2026-03-02", "?", ""], False),
+        (["03/04/2026"], False),
+        (["2026-02-28T23:00Z"], False),
+        (["2026-02-28"], True),
+    ],
+)
 def test_an_unreadable_date_lets_no_other_be_moved(write, dates, is_refused):
     path = write(
         "log.csv", "\n".join(["location,date,effort,finds", *(f"7,{d},1,0" for d in dates)])
@@ -349,8 +364,12 @@ def test_an_unreadable_date_lets_no_other_be_moved(write, dates, is_refused):
 
 @pytest.mark.parametrize(
     ("header", "cells", "day"),
-    [("year,month,day", "26,3,24", "2026-03-24"), ("year,month,day", "26,3,26", "2026-03-26"),
-     ("Week", "2026-09", "2026-02-23"), ("week", "2026-02-24", "2026-02-24")],
-)  # fmt: skip
+    [
+        ("year,month,day", "26,3,24", "2026-03-24"),
+        ("year,month,day", "26,3,26", "2026-03-26"),
+        ("Week", "2026-09", "2026-02-23"),
+        ("week", "2026-02-24", "2026-02-24"),
+    ],
+)
 def test_a_dates_header_says_how_to_read_it(write, header, cells, day):
     assert read(write("log.csv", f"location,{header},effort,finds\n7,{cells},1,0"))[0][1] == day

@@ -28,7 +28,7 @@ def effort(park):
 @pytest.mark.parametrize(
     ("header", "time"),
     [("Timestamp (UTC)", "2025-03-10 06:{}"), ("Date,Time (GMT)", "2025-03-10,06:{}"),
-     ("Date,Time (UTC +1)", "2025-03-10,07:{}")],
+     ("Date,Time (UTC +1)", "2025-03-10,07:{}"), ("Time (UTC−5)", "2025-03-10 01:{}")],
 )  # fmt: skip
 def test_a_header_may_name_the_clock(park, walk, header, time):
     park.record_tracks(walk("a.csv", "time", "2025-03-10 08:{}"), no_finds=True)
@@ -40,6 +40,19 @@ def test_a_whole_timestamp_keeps_its_date_beside_the_patrols(park, walk):
     days = (f"2025-03-10,2025-03-{day} 08:{{}}" for day in (10, 11, 12))
     park.record_tracks(walk("a.csv", "patrol date,time", *days), no_finds=True)
     assert effort(park) == pytest.approx(3 * KM, rel=1e-3)
+
+
+def test_it_does_in_a_file_of_one_later_day_too(park, walk):
+    day = walk("a.csv", "patrol date,time", "2025-03-10,2025-03-12 08:{}")
+    park.record_tracks(day, no_finds=True)
+    assert park.imports()[0]["first_date"] == "2025-03-12"
+
+
+@pytest.mark.parametrize("zone", ["GMT+530", "UTC+5.5", "UTC+05:30", "UTC+5.30"])
+def test_a_header_may_give_half_an_hour_in_any_way(park, walk, zone):
+    park.set(timezone="none")
+    park.record_tracks(walk("a.csv", f"Time ({zone})", "2025-03-10 08:{}"), no_finds=True)
+    assert park.state().settings.timezone == "UTC+5:30"
 
 
 def test_a_made_up_date_before_each_time_is_passed_over(park, walk):
@@ -65,3 +78,26 @@ def test_the_suns_zone_may_not_part_them_either(park, walk):
         park.record_tracks(copy, no_finds=True)
     park.record_tracks(copy, no_finds=True, timezone="UTC+3")
     assert effort(park) == pytest.approx(KM, rel=1e-3)
+
+
+def test_nor_may_a_zone_that_a_file_brings(park, walk):
+    park.set(timezone="none")
+    park.record_tracks(walk("a.csv", "time", "2025-03-10 08:{}"), no_finds=True)
+    park.record_tracks(walk("b.csv", "time", "2025-03-10T06:{}Z"), no_finds=True)
+    with pytest.raises(rc.InputError, match="would count twice"):
+        park.record_tracks(walk("c.csv", "time", "2025-03-20T08:{}+03:00"), no_finds=True)
+
+
+def test_the_zone_is_kept_though_the_file_is_a_copy(park, walk):
+    park.set(timezone="none")
+    park.record_tracks(walk("a.csv", "time", "2025-03-10T05:{}Z"), no_finds=True)
+    park.record_tracks(walk("b.csv", "time", "2025-03-10 08:{}"), no_finds=True, timezone="UTC+3")
+    assert park.state().settings.timezone == "UTC+3" and effort(park) == pytest.approx(KM, rel=1e-3)
+
+
+def test_a_new_zone_may_not_bring_back_tracks_that_a_log_replaced(park, walk, write):
+    park.record_tracks(walk("a.csv", "time", "2025-03-10T21:{}Z"), no_finds=True)
+    log = write("b.csv", "date,id,km,finds\n2025-03-10,W0,1,0\n2025-03-10,E0,1,0")
+    park.record(log, replace=True)
+    with pytest.raises(rc.InputError, match=r"1\.11 km would count again"):
+        park.set(timezone="UTC+3")

@@ -148,10 +148,20 @@ def test_a_row_of_totals_under_events_is_mentioned(park, write):
 
 @pytest.mark.parametrize(
     ("match", "kind", "finds"),
-    [("carcasses", "Carcass", 1), ("carcass", "Carcasses", 1), ("caches", "Cache", 1),
-     ("snare", "Non-snare", 0), ("snare", "No active snares", 0), ("snare", "No sign of snares", 0),
-     ("snare", "No animal in snare", 1)],
-)  # fmt: skip
+    [
+        ("carcasses", "Carcass", 1),
+        ("carcass", "Carcasses", 1),
+        ("caches", "Cache", 1),
+        ("snare", "Non-snare", 0),
+        ("snare", "No active snares", 0),
+        ("snare", "No sign of snares", 0),
+        ("snare", "No animal in snare", 1),
+        ("snare", "No recent sign of wire snares", 0),
+        ("snare", "no traps or snares", 0),
+        ("snare", "Waypoint no 12 snare", 1),
+        ("snare", "Not active snare", 1),
+    ],
+)
 def test_a_match_allows_for_plurals_and_denials(record, match, kind, finds):
     rows = SNARE.replace("Snare", kind), "Camp,2025-03-11 09:00,30.004,0.005"
     assert sum(record(*rows, match=f"{match},camp").values()) == finds + 1
@@ -164,3 +174,17 @@ def test_a_row_with_0_snares_is_no_find_of_snares(record):
     with pytest.raises(rc.InputError, match="would count as one find"):
         record(f"{SNARE},0", head=head)
     assert record(SNARE.replace("Snare", "Camp") + ",0", head=head) == {"camp": 1}
+
+
+@pytest.mark.parametrize(
+    ("kind", "column", "cell"), [("Snare sweep", "snares", "0"), ("Snare", "found", "No")]
+)
+def test_a_row_that_says_that_nothing_was_found_is_no_find(record, kind, column, cell):
+    with pytest.raises(rc.InputError, match="would count as one find"):
+        record(f"{SNARE.replace('Snare', kind)},{cell}", head=f"{HEAD},{column}", match="snare")
+
+
+def test_whole_timestamps_may_stand_beside_bare_times_and_blanks(record):
+    times = ["2025-03-10 09:00", "2025-03-11 09:00", "10:00", ""]
+    rows = [f"Snare,2025-03-10,{time},30.00{k + 1}321,0.005" for k, time in enumerate(times)]
+    assert record(*rows, head="type,date,time,lon,lat") == {"snare": 4}

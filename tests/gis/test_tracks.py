@@ -7,6 +7,7 @@ import rankedcucb as rc
 from rankedcucb.files.dates import date_of
 from rankedcucb.files.gis.degrees import kilometres
 from rankedcucb.files.gis.overlay import Overlay
+from rankedcucb.tracks.untimed import Line, repeated_steps
 
 KM = 0.11132  # in 0.001° along the equator
 HEAD = "patrol,time,lon,lat\n"
@@ -247,15 +248,36 @@ def test_lines_that_share_a_trail_are_two_walks_unless_pieces_of_one(park, geojs
     assert park.status()["total_effort"] == pytest.approx(steps * KM, rel=0.01)
 
 
-def test_a_brisk_step_between_two_files_is_kept(park, write):
-    row = "a,2025-03-10T08:{}0Z,{},0.005\n".format
-    before = write("a.csv", HEAD + row(0, 30.001) + row(1, 30.002))
-    after = write("b.csv", HEAD + row(2, 30.013) + row(3, 30.014))
+@pytest.mark.parametrize(("hours", "steps"), [(("10T23", "11T00"), 13), (("10T08", "10T09"), 2)])
+def test_a_brisk_step_between_two_files_is_kept_only_at_midnight(park, write, hours, steps):
+    row = "a,2025-03-{}:{}0Z,{},0.005\n".format
+    before = write("a.csv", HEAD + row(hours[0], 4, 30.001) + row(hours[0], 5, 30.002))
+    after = write("b.csv", HEAD + row(hours[1], 0, 30.013) + row(hours[1], 1, 30.014))
     park.record_tracks([before, after], no_finds=True)
-    assert park.status()["total_effort"] == pytest.approx(13 * KM, rel=1e-3)
+    assert park.status()["total_effort"] == pytest.approx(steps * KM, rel=1e-3)
 
 
-@pytest.mark.parametrize("last", ["log", "tracks"])
+def test_overlapping_pieces_of_a_jittery_walk_are_known_at_any_rounding():
+    rng = np.random.default_rng(0)
+    for metres in rng.choice([1, 11, 111], 100):
+        xy = (np.c_[5 * np.arange(600), np.zeros(600)] + rng.normal(0, 3, (600, 2))) // metres
+        one, other = (
+            Line(piece * metres, 0, 0, (k, 0), 0.95 * metres)
+            for k, piece in enumerate([xy[:400], xy[250:]])
+        )
+        assert repeated_steps([one, other], [])[1][:149].all()
+
+
+def test_a_log_that_was_added_beside_tracks_may_replace_them_after_all(park, write):
+    park.record_tracks(write("a.csv", HEAD + EAST), no_finds=True)
+    log = write("b.csv", "date,id,km,finds\n2025-03-10,W0,1,0\n2025-03-10,E0,1,0\n")
+    park.record(log, add=True)
+    assert not park.record(log).changed
+    park.record(log, replace=True)
+    assert park.status()["total_effort"] == 2 and not park.record(log, replace=True).changed
+
+
+@pytest.mark.parametrize("last", ["log", "tracks", "added tracks"])
 def test_a_withdrawal_may_not_leave_a_log_and_tracks_both_counting(park, write, last):
     log, later = "date,id,km,finds\n2025-03-10,W0,1,0\n2025-03-10,E0,1,0\n", "2025-03-20,W0,1,0"
     if last == "log":
@@ -265,7 +287,8 @@ def test_a_withdrawal_may_not_leave_a_log_and_tracks_both_counting(park, write, 
     else:
         park.record(write("a.csv", log))
         park.record_tracks(write("b.csv", HEAD + EAST), no_finds=True, replace=True)
-        park.record_tracks(write("c.csv", HEAD + EAST + EAST.replace("-10", "-20")), no_finds=True)
+        longer = write("c.csv", HEAD + EAST + EAST.replace("-10", "-20"))
+        park.record_tracks(longer, no_finds=True, add=last == "added tracks")
     with pytest.raises(rc.InputError, match=r"would both count.*Withdraw 3 first"):
         park.withdraw(2)
     park.withdraw(3)

@@ -81,3 +81,8 @@ def test_a_scenarios_history_follows_its_curves_at_any_step(step):
     assert rc.simulate("even", "snares", rounds=2, locations=25, step=step).reward.all()
     with pytest.raises(rc.InputError, match="levels times step"):
         rc.simulate("even", max_effort=5)
+
+
+def test_with_max_loss_regret_is_in_priority():
+    best, even = (rc.simulate(policy, rounds=2, max_loss=0.5) for policy in ("optimum", "even"))
+    assert even.regret == pytest.approx(best.priority - even.priority)

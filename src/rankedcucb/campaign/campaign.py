@@ -30,9 +30,10 @@ from .storage.issued import (
     Issued,
     issued_for,
     issued_periods,
+    issued_targets,
     last_issued,
     not_issued,
-    targets_of_present_periods,
+    present_periods,
 )
 from .storage.opening import creating, reading, writing
 from .storage.state import State
@@ -238,11 +239,11 @@ class Campaign:
         others: Sequence[Output] = (),
     ) -> list[str]:
         """As `issue`, but nothing is stored."""
-        closed = sorted(self.fits().state.closed_in(plan.period) & plan.targets.keys())
+        closed = sorted(plan.targets.keys() - self.fits().state.open_in(plan.period))
         with self._reading() as store:
             notes = publish(store, plan, Wanted(*_optional(out, routes), others))
         if closed:
-            notes.append(f"This plan goes where the campaign is now closed: {examples(closed)}.")
+            notes.append(f"This plan goes to places now closed or retired: {examples(closed)}.")
         return notes
 
     def issued(self, period: str | None = None) -> Issued:
@@ -259,6 +260,11 @@ class Campaign:
         """`period` is as a plan names it."""
         with self._reading() as store:
             return issued_for(store, period)
+
+    def issued_periods(self) -> list[str]:
+        """Those for which `issued_if_any` gives a plan."""
+        with self._reading() as store:
+            return present_periods(store)
 
     def write_issued(
         self, out: File | None, period: str | None = None, routes: File | None = None
@@ -300,7 +306,8 @@ class Campaign:
         state = self.fits().state
         with self._reading() as store:
             recorded = max((held.made for held in standing_imports(store)), default="")
-            return reviews(state, targets_of_present_periods(store), recorded)
+            targets = issued_targets(store)
+            return reviews(state, {p: targets[p] for p in present_periods(store)}, recorded)
 
     def check_output(self, path: Path) -> None:
         """Refuse a name that would put an output in place of an input or a campaign."""

@@ -9,11 +9,11 @@ from ..files.ids import match_ids
 from ..files.units import same_unit
 from ..model.checks import choice
 from .importing.clashes import refuse_withdrawal
-from .importing.clocks import refuse_new_zone
 from .importing.dates import check_periods
 from .importing.locations import ParkFiles, read_park
 from .importing.moves import refuse_moves
 from .importing.receipt import Receipt, difference, files_of
+from .importing.recounting import refuse_recount
 from .importing.units import check_new_unit
 from .planning.threats import Threats, refuse_unknown
 from .planning.walks import check_posts
@@ -80,7 +80,7 @@ def change_settings(
 
     if not state.same_ground(before):
         state = replace(state, totals=derive.on_new_ground(state, imports))
-        refuse_new_zone(state, before.settings.timezone, imports)
+        refuse_recount(before, state, imports)
     check_periods(state.records, state.settings.calendar)
     _check_promises(state)
     notes += _newly_closed(store, before, state)
@@ -97,9 +97,9 @@ def _newly_closed(store: Store, before: State, state: State) -> list[str]:
     """A note for each issued plan, yet to be walked, that goes where patrols may no longer."""
     notes, calendar = [], state.settings.calendar
     for label, targets in issued_targets(store).items():
-        if calendar.last_day(label) < state.today:
+        if calendar.days_of(label).last < state.today:
             continue
-        if closed := (state.closed_in(label) - before.closed_in(label)) & targets.keys():
+        if closed := (before.open_in(label) - state.open_in(label)) & targets.keys():
             notes.append(
                 f"The plan that was issued for {label} still sends patrols to "
                 f"{examples(sorted(closed))}. Issue a new one."

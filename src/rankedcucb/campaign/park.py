@@ -104,8 +104,11 @@ class Park:
             for seasonal in seasons.values():
                 self.problem(seasonal)
 
-    def closed(self, settings: Settings) -> set[str]:
-        return {self.ids[i] for i in np.flatnonzero(self._marked(settings.closed, "closed"))}
+    def open(self, settings: Settings) -> set[str]:
+        """The locations that may get effort."""
+        has_room = np.asarray(self._each(settings.most_effort, "max_effort")) > 0
+        is_open = has_room & ~self._marked(settings.closed, "closed")
+        return {self.ids[i] for i in np.flatnonzero(is_open)}
 
     def why_closed(self, location: str, settings: Settings, names: list[str]) -> str:
         """What closes a location, if `names` or a setting other than `closed` does."""

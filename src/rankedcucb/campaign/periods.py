@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..files.dates import date_of, read_span
+from ..files.dates import Span, date_of, read_span
 
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _DAYS = {"day": 1, "week": 7, "fortnight": 14}
@@ -35,6 +35,12 @@ def read_months(text: str, option: str) -> set[int]:
     return months
 
 
+def months_in(span: Span) -> list[int]:
+    """The month of each of its days, from 0 for January."""
+    days = np.arange(span.first, span.last + 1).astype("datetime64[D]")
+    return (days.astype("datetime64[M]").astype(int) % 12).tolist()
+
+
 @dataclass(frozen=True)
 class Calendar:
     name: str
@@ -59,9 +65,7 @@ class Calendar:
         return 12 / self.months if self.months else 365.25 / self.days
 
     def months_of(self, period: int) -> list[int]:
-        """The month of each of its days, from 0 for January."""
-        days = np.arange(self.start(period), self.start(period + 1)).astype("datetime64[D]")
-        return (days.astype("datetime64[M]").astype(int) % 12).tolist()
+        return months_in(Span(self.start(period), self.start(period + 1) - 1))
 
     def period(self, days: ArrayLike) -> np.ndarray:
         days = np.asarray(days, np.int64)
@@ -89,8 +93,10 @@ class Calendar:
         """The one in which a label starts. That may be from when periods had another length."""
         return int(self.period(read_span(label, "period").first))
 
-    def last_day(self, label: str) -> int:
-        return max(read_span(label, "period").last, self.start(self.period_of(label) + 1) - 1)
+    def days_of(self, label: str) -> Span:
+        """A label that is one day stands for the period that starts on it."""
+        first, last = read_span(label, "period")
+        return Span(first, last if last > first else self.start(self.period_of(label) + 1) - 1)
 
     def in_words(self, label: str) -> str:
         """Such as January 2027, or the week of 4 January 2027."""

@@ -266,13 +266,14 @@ class Settings:
             budget_in={} if "budget" in given and "budget_in" not in given else plan.budget_in,
         )
 
-    def changes_from(self, stored: Settings) -> dict[str, Any]:
-        """What `for_one_plan` would have to be given, to make these settings of those."""
-        ours, theirs = self.resolved().stored(), stored.resolved().stored()
+    def that_matter(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Those changes for one plan that make a difference, as plain data to be given again."""
+        given = by_field(Settings, changes, "a setting")
+        read, whole = self.changed(given).stored(), self.for_one_plan(given).resolved()
         return {
-            name: "none" if ours[name] is None else ours[name]
-            for name in declared(Settings, "plan")
-            if ours[name] != theirs[name]
+            name: "none" if read[name] is None else read[name]
+            for name in given
+            if self.for_one_plan({n: given[n] for n in given if n != name}).resolved() != whole
         }
 
     def in_months(self, months: list[int]) -> Settings:
@@ -306,8 +307,9 @@ class Settings:
             [n for n in names if n not in retired] for names in (self.closed, self.require)
         )
         closed_in = {
-            months: [name for name in names if name not in retired]
+            months: left
             for months, names in self.closed_in.items()
+            if (left := [name for name in names if name not in retired])
         }
         return replace(self, closed=closed, require=require, closed_in=closed_in)
 

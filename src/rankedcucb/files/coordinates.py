@@ -10,7 +10,7 @@ from .column import Column, plain
 from .numbers import read_numbers
 
 _LETTERED = re.compile(r"(?P<before>[nsew]?) ?(?P<number>\d[\d.,]*) ?°? ?(?P<after>[nsew]?)")
-_OTHER_WORD = re.compile(r".*\d ?(?!(m|deg|degrees)$)[^\W\d]+")
+_OTHER_WORD = re.compile(r".*\d ?(?!(m|km|deg|degrees)$)[^\W\d]+")
 _SOUTH_OR_WEST = re.compile(r".*[(\[](°|deg|degrees)? ?(s|w|south|west)[)\]]")
 
 
@@ -18,7 +18,7 @@ def read_coordinates(column: Column, fix: str, blank: bool = False) -> np.ndarra
     """As `read_numbers`. "3.49 S" is -3.49, and so is 3.49 under the header "Latitude (S)"."""
     if any(re.search(r"[^\W\d]", cell) for cell in column.cells[:100]):
         texts, codes = column.cells.distinct()
-        texts = [_signed(plain(text)) for text in texts]
+        texts = [_signed(plain(text.replace("º", "°"))) for text in texts]
         # Such a word is no unit, and may be a hemisphere in another language.
         worded = np.array([bool(_OTHER_WORD.fullmatch(text)) for text in texts])
         column.refuse_past_spare(worded[codes], f"is not a number. {fix}")

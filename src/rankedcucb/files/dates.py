@@ -97,25 +97,19 @@ def read_clock(column: Column) -> tuple[np.ndarray, np.ndarray]:
     return split.clock, split.offset
 
 
-def dated_outside(column: Column, span: Span) -> np.ndarray:
-    """The cells that are dates, and that are not in the span whichever way they are read."""
+def dated_outside(column: Column, span: Span, order: str | None) -> np.ndarray:
+    """The cells that are dates, and that are outside the span in any order that fits them all."""
     split = _split(replace(column, spare=len(column)))
-    apart = np.zeros(len(split.dates), int)
-    for k, text in enumerate(split.dates):
-        ways = filter(None, _readings(text))
-        apart[k] = min((max(w.first - span.last, span.first - w.last) for w in ways), default=0)
+    readings = [_readings(text) for text in split.dates]
+    fitting = [way for way in (0, 1) if all(both[way] for both in readings if any(both))]
+    ways = [ORDERS.index(order)] if order else fitting or [0, 1]
+    apart = np.zeros(len(readings), int)
+    for k, both in enumerate(readings):
+        spans = [own for way in ways if (own := both[way])]
+        apart[k] = min((max(s.first - span.last, span.first - s.last) for s in spans), default=0)
     # By another clock than the park's, it may have been a day earlier or later.
     in_utc = np.array([_machine_time(text) is not None and len(text) > 9 for text in split.dates])
     return apart[split.codes] > (np.isfinite(split.offset) | in_utc[split.codes])
-
-
-def has_own_dates(times: Column) -> bool:
-    """Are these whole timestamps? A program may have put one made-up date before every time."""
-    if all(len(cell) < len("1/1/26 8:00") for cell in times.cells[:100]):
-        return False
-    texts = _split(replace(times, spare=len(times))).dates
-    dates = {text for text in texts if any(way and way.first > 1 for way in _readings(text))}
-    return len(dates) > 1
 
 
 class _Split(NamedTuple):

@@ -28,6 +28,7 @@ EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections",
 FINDS_NAMES = ("finds", "found", "snares", "detections", "violations", "count")
 NO_KIND = ("finds", "find", "found", "detections", "count", "n", "number", "total")
 DATE_NAMES = ("date", "day", "month", "period", "week", "patrol date", "datetime", "timestamp")
+_WEEK = re.compile("week|semaine|semana|woche")
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def read_log(
 
     dates = _joined([columns[name] for name in when]) if when else None
     if given.period and dates is not None:
-        _refuse_other_dates(dates, given.period)
+        _refuse_other_dates(dates, given.period, dialect.date_order)
         dates = None
     with ThreadPoolExecutor(1) as pool:  # Dates take about as long as all the rest.
         days = pool.submit(_days, dates, given.period, dialect, zone)
@@ -102,10 +103,10 @@ def read_log(
     return Log(rows, stated, table, dates)
 
 
-def _refuse_other_dates(dates: Column, period: str) -> None:
+def _refuse_other_dates(dates: Column, period: str, order: str | None) -> None:
     """`period` may stand in for dates that are missing or unreadable, but not move good ones."""
     dates.refuse(
-        dated_outside(dates, read_span(period, "period")),
+        dated_outside(dates, read_span(period, "period"), order),
         f"is not in {period}, and --period would move it there. Leave out --period to use the "
         "file's own dates; or, if they are wrong, remove them.",
         "period",
@@ -222,7 +223,7 @@ def _date_parts(table: Table, date: str | None) -> list[str]:
 def _joined(parts: list[Column]) -> Column:
     """Dates from their parts. A last part that has a year of its own stands alone."""
     if len(parts) == 1:
-        return _as_weeks(parts[0]) if bare_key(parts[0].name) == "week" else parts[0]
+        return _as_weeks(parts[0]) if _WEEK.search(plain(parts[0].name)) else parts[0]
     texts, codes = Cells.side_by_side([part.cells for part in parts], "\n").distinct()
     dates = []
     for year, *others in (text.split("\n") for text in texts):

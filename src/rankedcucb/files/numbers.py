@@ -21,12 +21,15 @@ _WITH_MARK = {
     )
     for mark, other in (".,", ",.")
 }
+_LISTS = re.compile(r"(ranger|member|team|observer|scout|staff|\bid|_id|code)s?$")
+"""Headers under which "3,7" is two people or things, and no number."""
 _UNIT = re.compile(r"(.*\d) ?([^\W\d]+[23]?\.?|%|°)")
 
 
-def decimal_hint(rows: list[list[str]], separator: str) -> str:
+def decimal_hint(header: list[str], rows: list[list[str]], separator: str) -> str:
     """The `Column.decimal` that these rows of a file suggest."""
-    marks = _marks_shown({cell.strip() for row in rows for cell in row})
+    lists = {k for k, name in enumerate(header) if _LISTS.search(plain(name))}
+    marks = _marks_shown({c.strip() for row in rows for k, c in enumerate(row) if k not in lists})
     if separator == ";":
         return "," if "," in marks else ";"
     if marks == {","}:  # That may be a list, such as "3,7", so it cannot make thousands of 2.345.

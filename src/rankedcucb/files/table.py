@@ -131,7 +131,7 @@ class Table(Header):
             raise NoRows(f"{self.file} has a header, but no rows under it.")
 
         hint = self.dialect.decimal or decimal_hint(
-            self.sheet.head[self._top + 1 :], self.sheet.separator
+            self._header, self.sheet.head[self._top + 1 :], self.sheet.separator
         )
         columns = {}
         for name, at in where.items():

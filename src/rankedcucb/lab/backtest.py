@@ -83,12 +83,12 @@ def backtest(
         >>> rc.backtest(problem, np.ones((9, 2)), np.tile([0, 5], (9, 1))).periods
         6
     """
-    effort, finds = (
-        numbers("effort and finds", part, (None, len(problem))) for part in (effort, finds)
-    )
+    effort = numbers("effort", effort, (None, len(problem)))
+    finds = numbers("finds", finds, effort.shape)
+    rounds = np.arange(len(effort)) if rounds is None else rounds
+    rounds = numbers("rounds", rounds, (len(effort),), True).astype(int)
     active = np.flatnonzero(effort.any(axis=1))
-    when = active if rounds is None else np.asarray(rounds)[active]
-    history = zip(when.tolist(), effort[active], finds[active], strict=True)
+    history = zip(rounds[active].tolist(), effort[active], finds[active], strict=True)
     return backtest_of(problem, history, len(active), periods)
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..model.checks import number, whole
+from ..model.checks import number, share, whole
 from ..model.problem import Problem
 from ..model.rules import check_size
 from .snares import Snares, Stock
@@ -30,7 +30,7 @@ def paper(
     """The paper's synthetic setting: curves that rise by random steps, and unrelated groups."""
     _check_sizes(locations, groups, levels)
     curves = np.c_[np.zeros(locations), rng.random((locations, levels)).cumsum(axis=1) / levels]
-    options = {"budget": locations * levels // 4} | options
+    options = _with_budget(locations * levels // 4, options)
     return World(_problem(rng.random((locations, groups)), levels, **options), curves)
 
 
@@ -66,7 +66,7 @@ def park(
     log_rate = features @ rng.normal(0, 0.45, 3) + 0.6 * _patchy(rng, coords, 2.5)
     log_rate += rng.normal(np.log(0.25), 0.35, locations)
     density = np.exp(np.column_stack([_patchy(rng, coords, 4) for _ in range(groups)]))
-    options = {"budget": int(0.75 * locations)} | options
+    options = _with_budget(int(0.75 * locations), options)
     problem = _problem(density, levels, features=features, coords=coords, **options)
     world = World(problem, _curves(problem, np.exp(log_rate), 0.75), clumping=1.0)
 
@@ -86,7 +86,7 @@ def moving(
 ) -> World:
     """Hot spots that move: twice in a run, four in ten locations get a new rate."""
     _check_sizes(locations, groups, levels)
-    options = {"budget": locations * levels // 4} | options
+    options = _with_budget(locations * levels // 4, options)
     problem = _problem(rng.gamma(2, size=(locations, groups)), levels, **options)
     rates = rng.lognormal(np.log(0.35), 1, (3, locations))
     for phase in (1, 2):
@@ -110,7 +110,8 @@ def snares(
     The share `survival` lasts a month. Poachers avoid recent patrols by `wariness`, and `seasons`
     is the usual amplitude of log rates, which differs from place to place.
     """
-    options = {"reward": "count", "rounds_per_year": 12, "budget": locations // 2} | options
+    survival, wariness = share("survival", survival), number("wariness", wariness)
+    options = {"reward": "count", "rounds_per_year": 12} | _with_budget(locations // 2, options)
     still = park(rng, locations, groups, levels, history, **options)
     problem = still.problem
     assert problem.features is not None and problem.coords is not None
@@ -137,11 +138,15 @@ def _check_sizes(locations: int, groups: int, levels: int) -> None:
     check_size(locations, max(levels, groups))
 
 
+def _with_budget(steps: int, options: dict[str, Any]) -> dict[str, Any]:
+    """With a budget of so many steps, if they have none."""
+    return {"budget": steps * number("step", options.get("step", 1), positive=True)} | options
+
+
 def _problem(density: np.ndarray, levels: int, **options: Any) -> Problem:
     if "max_effort" in options:
         raise InputError("In this scenario, max_effort is levels times step.", "max_effort")
-    step = number("step", options.get("step", 1), positive=True)
-    return Problem(density, max_effort=levels * step, **options)
+    return Problem(density, max_effort=levels * options.get("step", 1), **options)
 
 
 def _curves(problem: Problem, rates: np.ndarray, power: float) -> np.ndarray:

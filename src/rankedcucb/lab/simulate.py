@@ -38,7 +38,8 @@ class Run:
     priority: np.ndarray
     kendall_tau: np.ndarray
     regret: np.ndarray
-    """In that round alone: the optimum's objective, less the plan's."""
+    """In that round alone: the optimum's objective, less the plan's. With `max_loss` the
+    objective is the priority, and a plan that really loses more finds may have negative regret."""
     benefit: np.ndarray
     """(rounds, groups)."""
     groups: tuple[str, ...]
@@ -172,6 +173,11 @@ def make_world(scenario: str | Scenario | World, seed: int, options: dict[str, A
     if weight is not None and options.get("max_loss") is not None:
         raise InputError("Give reward_weight or max_loss, but not both.", "max_loss")
     world = scenario(rng, **options)
+    if weight is None and world.problem.max_loss is not None:
+        # Plans then seek priority alone, so that is what regret must be in.
+        problem = world.problem.reweighted(0)
+        problem.max_loss = world.problem.max_loss
+        return replace(world, problem=problem)
     if weight is None:
         return world
     return replace(world, problem=world.problem.reweighted(weight))

@@ -6,7 +6,7 @@ A day's effort then rests on that day's fixes only, so an import disturbs no oth
 import numpy as np
 
 from ..compiled import compiled
-from .points import BRISK, DAY, GPS_ERROR, bounds, cut, joined
+from .points import BRISK, DAY, GPS_ERROR, WALK, bounds, cut, joined
 
 BREAK = 3 * 3_600  # seconds. So long a silence is a break, if it is also
 UNUSUAL = 10  # times as long as the steps on each side of it.
@@ -69,7 +69,10 @@ def _followers(
             metres_before, before = _step(points, end - 1, end)
             metres_after, after = _step(points, starts[s], starts[s] + 1)
             due = took <= MOMENT or max(abs(before - took), abs(after - took)) <= 0.1 * took
-            pace = max(BRISK, metres_before / max(before, 1.0), metres_after / max(after, 1.0))
+            # Files are often cut at midnight, when one team seldom stops just as another starts.
+            a, b = points[end], points[starts[s]]
+            least = BRISK if a.day != b.day or a.t // DAY != b.t // DAY else WALK
+            pace = max(least, metres_before / max(before, 1.0), metres_after / max(after, 1.0))
             if due and not taken[s] and metres < min(nearest, 1.5 * pace * took + GPS_ERROR):
                 best, nearest = s, metres
         if best >= 0:

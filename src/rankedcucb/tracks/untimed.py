@@ -76,4 +76,5 @@ def _shared_points(line: Line, other: Line, reach: float) -> np.ndarray:
 
 def _takes_over(xy: np.ndarray, shared: np.ndarray, end: np.ndarray, reach: float) -> bool:
     """Does a line start along another, and leave it only where that one has its `end`?"""
-    return bool(shared[0] and np.abs(xy[shared.argmin() - 1] - end).max() <= reach)
+    run = int(shared.argmin())  # With jitter, that may go a little way past the end.
+    return bool((np.abs(xy[run // 2 : run] - end).max(axis=1) <= reach).any())

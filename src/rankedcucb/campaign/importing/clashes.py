@@ -83,7 +83,7 @@ def refuse_withdrawal(gone: Import, before: Totals, after: Totals, imports: list
     pairs = zip(_counted_by_both(before), _counted_by_both(after), strict=True)
     clash = np.concatenate([now[~overlapping(now, then)] for then, now in pairs])
     for held in imports:
-        if held.number > gone.number and held.mode == "plain" and _may_give(held, clash):
+        if held.number > gone.number and _may_repeat(held, clash):
             raise InputError(
                 f"Without import {gone.number}, a log and tracks or events would both count for "
                 f"the same work, as import {held.number} ({files_of(held)}) covers it too. "
@@ -102,9 +102,10 @@ def _counted_by_both(totals: Totals) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
-def _may_give(source: Import, rows: np.ndarray) -> bool:
+def _may_repeat(source: Import, rows: np.ndarray) -> bool:
+    """A log that was added is all further work. Tracks that were may still hold copies."""
     if source.has("log"):
-        return bool(overlapping(rows, source.facts("log")).any())
+        return source.mode == "plain" and bool(overlapping(rows, source.facts("log")).any())
     return bool(((rows["last"] >= source.first) & (rows["first"] <= source.last)).any())
 
 

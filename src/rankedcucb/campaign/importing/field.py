@@ -30,11 +30,11 @@ from ..totals.ground import Ground
 from ..totals.logs import restated_in_field, standing_rows
 from ..totals.totals import Totals
 from . import clashes
-from .clocks import refuse_guessed_zone
 from .dates import check_dates, check_periods, refusal_of
 from .events import NewEvents
 from .options import RecordOptions
 from .receipt import Pending, Receipt, files_of, held_already
+from .recounting import refuse_guessed_zone, refuse_recount
 from .rereading import readings, refuse_rereading
 from .tracks import NewTracks
 from .units import unit_of
@@ -90,7 +90,8 @@ def record_field(
     if files.tracks:
         new = replace(new, unit=unit, taught_unit=not state.settings.unit)
         state = replace(state, settings=replace(state.settings, unit=state.settings.unit or unit))
-    earlier = next((held for held in imports if held.digest == new.digest), None)
+    copies = (held for held in imports if held.digest == new.digest and not new.taught_zone)
+    earlier = next(copies, None)
     if earlier and not options.replace:
         return held_already(new, earlier, [])
 
@@ -205,14 +206,16 @@ def _reader(ground: Ground, options: RecordOptions, dialect: Dialect) -> FieldRe
 
 
 def _with_zone(
-    state: State, imports: list[Import], given: str | None, reader: FieldReader
+    before: State, imports: list[Import], given: str | None, reader: FieldReader
 ) -> State:
     """A campaign with no time zone takes the one that is given, or that a file states."""
     zone = given or (reader.offset and zone_name(reader.offset))
-    if state.settings.timezone or not zone:
-        return state
-    state = replace(state, settings=state.settings.changed({"timezone": zone}))
-    return replace(state, totals=derive.on_new_ground(state, imports))
+    if before.settings.timezone or not zone:
+        return before
+    state = replace(before, settings=before.settings.changed({"timezone": zone}))
+    state = replace(state, totals=derive.on_new_ground(state, imports))
+    refuse_recount(before, state, imports)
+    return state
 
 
 def _read_by_clock(facts: np.ndarray, zone: str) -> None:

@@ -40,13 +40,16 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
     _check_dates(log, totals, state, options)
 
     shared = overlap(totals, rows, state.totals.log)
-    if earlier and shared.same.all():
-        return held_already(new, earlier, log.table.notes)
-    # Rows that are held already were set against the tracks when they first came.
     from_field = state.totals.field_records(state.settings)
     if options.no_finds:
         from_field = from_field[np.isfinite(from_field["effort"])]
-    in_field = overlapping(totals, from_field) & ~shared.same
+    in_field = overlapping(totals, from_field)
+    # Rows that are held were set against the tracks when they first came. That choice stands,
+    # unless the very file comes again to change it.
+    settled = in_field & shared.same & (earlier is None or not options.replace)
+    in_field &= ~settled
+    if earlier and shared.same.all() and not in_field.any():
+        return held_already(new, earlier, log.table.notes)
     if options.mode == "plain":
         _refuse_other_kinds(log, state)
         _refuse_clashes(totals, shared.differs | in_field, state, imports)
@@ -66,6 +69,11 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
         state, settings=settings, totals=replace(state.totals, log=held, overruled=overruled)
     )
     notes = [_account(rows, totals, shared, in_field, options), *log.table.notes]
+    if options.replace and settled.any():
+        notes.append(
+            "Tracks and events that were added beside rows that are held still count. If they are "
+            "the same work, give this file with --replace once more."
+        )
     notes += _cautions(rows, state)
     return Pending(new, [path], state, after, notes).finish(store, options.dry_run)
 
@@ -245,6 +253,9 @@ def _account(
     if options.add:
         on_top = rows_in(shared.same | shared.extended | shared.differs | in_field)
         return f"Rows: {len(rows):,} new, of which {on_top:,} add to a location and date held."
-    held, corrected = rows_in(shared.same) + shared.repeated, rows_in(shared.differs | in_field)
+    held, corrected = (
+        rows_in(shared.same & ~in_field) + shared.repeated,
+        rows_in(shared.differs | in_field),
+    )
     new = max(len(rows) - held - corrected, 0)
     return f"Rows: {new:,} new, {held:,} already held, {corrected:,} corrected."

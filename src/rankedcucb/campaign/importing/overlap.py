@@ -30,7 +30,7 @@ def overlap(totals: np.ndarray, rows: np.ndarray, log: np.ndarray) -> Overlap:
     same_dates, kinds = np.isin(keys(held), keys(totals)), kinds_of(rows)
     # Such as a month's total over its days, which can only differ.
     other_dates = overlapping(totals, held[~same_dates])
-    held = _comparable(held[same_dates], kinds, is_held=True)
+    held = _comparable_held(held[same_dates], kinds)
 
     ours = summed(held)
     shared = np.searchsorted(keys(totals), keys(ours))
@@ -72,13 +72,25 @@ def _at(rows: np.ndarray, wanted: np.ndarray | list[int]) -> np.ndarray:
     return rows[np.isin(keys(rows), wanted)]
 
 
-def _comparable(log: np.ndarray, kinds: list[str], is_held: bool = False) -> np.ndarray:
-    """The amounts of the file's `kinds`; and all finds together, where either names no kind."""
+def _comparable(log: np.ndarray, kinds: list[str]) -> np.ndarray:
+    """The amounts of the file's `kinds`, and all finds together."""
     rows = log_rows(len(log), dict.fromkeys([*kinds, ANY_KIND]))
     for name in set(rows.dtype.names or ()) & set(log.dtype.names or ()):
         rows[name] = log[name]
-    if ANY_KIND in kinds or not is_held:
-        rows[ANY_KIND] = all_finds(log)
+    rows[ANY_KIND] = all_finds(log)
+    return rows
+
+
+def _comparable_held(log: np.ndarray, kinds: list[str]) -> np.ndarray:
+    """By kind, where the file and the log both name them; and else only all finds together."""
+    rows = _comparable(log, kinds)
+    if ANY_KIND in kinds:
+        return rows
+    rows[ANY_KIND] = log[ANY_KIND] if ANY_KIND in kinds_of(log) else np.nan
+    unnamed = np.isin(keys(rows), keys(rows[np.isfinite(rows[ANY_KIND])]))
+    rows[ANY_KIND][unnamed] = all_finds(rows)[unnamed]
+    for kind in kinds:
+        rows[kind][unnamed] = np.nan
     return rows
 
 
@@ -87,11 +99,13 @@ def _repeated_rows(held: np.ndarray, rows: np.ndarray) -> Counter[int]:
     ours, theirs = (Counter(keys(part).tolist()) for part in (held, rows))
     ours = Counter({key: count for key, count in ours.items() if theirs[key] > count})
     held, rows = _at(held, list(ours)), _at(rows, list(ours))
-    recorded = [name for name in _amounts(held) if np.isfinite(held[name]).any()]
-    wanted, given = (
-        Counter(zip(keys(part).tolist(), *(part[n].tolist() for n in recorded), strict=True))
-        for part in (held, rows)
-    )
-    for key, *_ in wanted - given:
+    amounts = [(name, keys(held[np.isfinite(held[name])])) for name in _amounts(held)]
+
+    def counted(part: np.ndarray) -> Counter[tuple]:
+        """Rows by their key, and by those amounts that are held for it."""
+        columns = [np.nan_to_num(part[name]) * np.isin(keys(part), at) for name, at in amounts]
+        return Counter(zip(keys(part).tolist(), *(c.tolist() for c in columns), strict=True))
+
+    for key, *_ in counted(held) - counted(rows):
         del ours[key]
     return ours

@@ -57,8 +57,7 @@ class Fits:
     def plan(self, period: str | None = None, changes: Mapping[str, Any] | None = None) -> Plan:
         state, calendar = self.state, self.state.settings.calendar
         when = state.next_period if period is None else calendar.read(str(period))
-        asked = self._asked(changes or {})
-        settings = asked.in_months(calendar.months_of(when))
+        settings = self._settings(when, changes or {})
         pace = None if settings.pace else tracked_pace(state, calendar.start(when))
         problem = state.problem
         if settings != state.settings or pace:
@@ -73,17 +72,18 @@ class Fits:
         policy.problem = problem
         # Whichever policy chooses the effort, PooledUCB says what to expect of it.
         planner = policy.planner(FIRST_DRAW + calendar.start(when), outlook.model.estimate)
-        return Plan(state, asked, when, planner, policy.weights(), outlook, pace, ranges)
+        own = state.settings.that_matter(changes or {})
+        return Plan(state, settings, own, when, planner, policy.weights(), outlook, pace, ranges)
 
-    def _asked(self, changes: Mapping[str, Any]) -> Settings:
-        """The settings of one plan, checked."""
+    def _settings(self, when: int, changes: Mapping[str, Any]) -> Settings:
+        """Those of one plan, checked."""
         stored = self.state.settings
         settings = stored.for_one_plan(changes)
         if settings.closed_in != stored.closed_in:
             self.state.park.check_seasons(settings)
         if settings.threats != stored.threats:
             refuse_unknown(settings, list(self.state.totals.finds_by_kind()))
-        return settings
+        return settings.in_months(stored.calendar.months_of(when))
 
     def _outlook(self, problem: Problem, when: int, threats: Threats) -> Outlook:
         model = cast(PooledUCB, self._trained("pooled", problem, when))

@@ -48,7 +48,8 @@ class Plan:
     def __init__(
         self,
         state: State,
-        asked: Settings,
+        settings: Settings,
+        changes: dict[str, Any],
         period: int,
         planner: Planner,
         weights: np.ndarray | None,
@@ -56,9 +57,9 @@ class Plan:
         tracked_pace: float | None,
         ranges: np.ndarray,
     ) -> None:
-        self.state, self.asked, self.planner = state, asked, planner
-        self.settings = settings = asked.in_months(asked.calendar.months_of(period))
-        """Those that were asked for, with the rules of this period's months in force."""
+        self.state, self.settings, self.planner = state, settings, planner
+        self.changes = changes
+        """The settings that were given for this plan alone."""
         self.model, self.outlook, self.number = outlook.model, outlook, period
         self.problem, self.locations = planner.problem, state.park.ids
         self.period = settings.calendar.label(period)

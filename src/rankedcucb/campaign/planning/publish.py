@@ -37,7 +37,7 @@ def issue(store: Store, plan: Issued, wanted: Wanted) -> list[str]:
     """Write the plan, store it as issued, and say what that replaces."""
     earlier, notes = last_issued(store, plan.period), publish(store, plan, wanted)
     latest = last_issued(store, None) if earlier == plan else None
-    if latest == plan and latest.settings == plan.settings:
+    if latest == plan and latest.is_set_as(plan):
         return notes
     save_issued(store, plan)
     if earlier is None or earlier == plan:

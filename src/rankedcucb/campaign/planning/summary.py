@@ -19,7 +19,7 @@ def summary(plan: Plan) -> dict[str, Any]:
     own_budgets = len(rules.budgets) > 1 and not problem.posts
     return {
         "settings": settings,
-        "changes": plan.asked.changes_from(plan.state.settings),
+        "changes": plan.changes,
         "headline": plan.headline,
         "withheld": bool(plan.withheld),
         "learned": plan.learned,

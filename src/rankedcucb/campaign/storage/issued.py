@@ -34,10 +34,10 @@ class Issued:
         """When it was issued, by this computer's clock."""
         return datetime.fromisoformat(self.made).astimezone().date().isoformat()
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        """Those that it was made with. None were kept with a plan from format 1."""
-        return self.about["settings"] if self.about else {}
+    def is_set_as(self, other: Issued) -> bool:
+        """Had it the same settings, and the same of those given for it alone?"""
+        ours, theirs = self.about or {}, other.about or {}
+        return all(ours.get(part) == theirs.get(part) for part in ("settings", "changes"))
 
     def differences(self, other: Issued) -> int:
         """The locations whose effort is not the same in both."""
@@ -61,12 +61,12 @@ def issued_targets(store: Store) -> dict[str, Targets]:
     return {period: json.loads(targets) for period, targets in store.db.execute(query)}
 
 
-def targets_of_present_periods(store: Store) -> dict[str, Targets]:
-    """As `issued_targets`, less a week's plan that now bears the label of a fortnight."""
-    every, targets = store.latest().settings["every"], issued_targets(store)
+def present_periods(store: Store) -> list[str]:
+    """As `issued_periods`, less a week whose label has come to be that of a fortnight."""
+    every, labels = store.latest().settings["every"], issued_periods(store)
     if all(change.settings["every"] == every for change in store.changes()):
-        return targets
-    return {label: own for label, own in targets.items() if issued_for(store, label)}
+        return labels
+    return [label for label in labels if issued_for(store, label)]
 
 
 def issued_for(store: Store, label: str) -> Issued | None:
@@ -74,10 +74,9 @@ def issued_for(store: Store, label: str) -> Issued | None:
     from ..periods import Calendar
 
     plan, calendar = last_issued(store, label), Calendar.of(store.latest().settings["every"])
-    if plan is None or calendar.label(calendar.period_of(label)) != label:
+    if plan is None or plan.about is None or calendar.label(calendar.period_of(label)) != label:
         return plan
-    then = Calendar.of(plan.settings.get("every", calendar.name))
-    return plan if then.days == calendar.days else None
+    return plan if Calendar.of(plan.about["settings"]["every"]).days == calendar.days else None
 
 
 def issued_periods(store: Store) -> list[str]:

@@ -15,6 +15,7 @@ from ...files.terrain import Terrain
 from ...model.problem import Problem
 from ...threads import made_once
 from ..park import Park
+from ..periods import months_in
 from ..settings import Settings
 from ..totals.totals import Totals, headline
 from ..totals.visits import Visits
@@ -70,11 +71,10 @@ class State:
     def problem(self) -> Problem:
         return self.park.problem(self.settings)
 
-    def closed_in(self, label: str) -> set[str]:
-        """The locations that are closed in the period of a plan with this label."""
-        calendar = self.settings.calendar
-        months = calendar.months_of(calendar.period_of(label))
-        return self.park.closed(self.settings.in_months(months))
+    def open_in(self, label: str) -> set[str]:
+        """The locations to which a plan with this label may go."""
+        months = months_in(self.settings.calendar.days_of(label))
+        return self.park.open(self.settings.in_months(months))
 
     @cached_property
     def numbers(self) -> np.ndarray:

@@ -42,26 +42,26 @@ def standing_rows(
 def _with_held_kinds(rows: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
     """If the rows name no kinds, the finds that they repeat keep those that the log has for them.
 
-    All of a location and date's finds are then in its first row.
+    The kinds are dealt out in turn to a location and date's rows, and each row keeps its total.
     """
     named = [part for part in parts if kinds_of(part) != [ANY_KIND]]
     if kinds_of(rows) != [ANY_KIND] or not named:
         return rows
-    held, totals = summed(_joined(named)), summed(rows)
-    held = held[np.isin(keys(held), keys(totals))]
-    kinds = [kind for kind in kinds_of(held) if kind != ANY_KIND]
-    known = sum((np.nan_to_num(held[kind]) for kind in kinds), np.zeros(len(held)))
-    further = totals[ANY_KIND][np.searchsorted(keys(totals), keys(held))] - known
-    is_repeated = (known > 0) & (further >= 0)
-    held, further = held[is_repeated], further[is_repeated]
+    held, spans = summed(_joined(named)), keys(rows)
+    (repeats,) = np.isin(spans, keys(held)).nonzero()
+    repeats = repeats[np.argsort(spans[repeats], kind="stable")]
+    at, finds = np.searchsorted(keys(held), spans[repeats]), rows[ANY_KIND][repeats]
+    # The finds in each row's location and date that come before its own.
+    before = np.nancumsum(finds) - np.nan_to_num(finds)
+    before -= before[np.searchsorted(at, at)]
 
-    spans, firsts = np.unique(keys(rows), return_index=True)
-    firsts = firsts[np.searchsorted(spans, keys(held))]
-    rows = _stacked([rows], [ANY_KIND, *kinds])
-    rows[ANY_KIND][np.isin(keys(rows), keys(held))] = np.nan
-    rows[ANY_KIND][firsts[further > 0]] = further[further > 0]
+    kinds = [kind for kind in kinds_of(held) if kind != ANY_KIND]
+    rows, dealt = _stacked([rows], [ANY_KIND, *kinds]), np.zeros(len(repeats))
     for kind in kinds:
-        rows[kind][firsts] = held[kind]
+        so_far = dealt + np.nan_to_num(held[kind][at])
+        rows[kind][repeats] = (so_far - before).clip(0, finds) - (dealt - before).clip(0, finds)
+        dealt = so_far
+    rows[ANY_KIND][repeats] = finds - (dealt - before).clip(0, finds)
     return rows
 
 

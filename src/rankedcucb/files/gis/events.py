@@ -11,11 +11,11 @@ from ..column import Column, plain
 from ..facts import EVENT, STAMP, kind_in
 from ..formats import LAYOUT
 from ..header import bare_key
-from ..kinds import includes
 from ..log import FINDS_NAMES, NO_KIND, kind_field, read_finds
+from ..numbers import NO
 from ..table import Table
 from .field_reader import FieldReader
-from .kinds import Kinds
+from .kinds import Kinds, mentions
 
 PLAIN_COUNTS = ("count", "number", "quantity")
 COUNT_NAMES = (*PLAIN_COUNTS, "number of snares", *FINDS_NAMES)
@@ -74,7 +74,7 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     shown = table.encoding_note(kinds.listed(columns))
     reader.notes += shown
     if numbers and not (finds or count):
-        counted = _is_count_of(numbers[0], events["kind"]) if match else True
+        counted = _is_count_of(numbers[0], events["kind"]) if match and kinds.names else True
         reader.notes.append(_on_uncounted(columns[numbers[0]], chosen & placed & counted))
     return EventFile(
         path.name,
@@ -102,7 +102,7 @@ def _is_count_of(name: str, kinds: np.ndarray) -> np.ndarray:
     if bare_key(name) in (*PLAIN_COUNTS, *NO_KIND):
         return np.ones(len(kinds), bool)
     thing = kind_in(kind_field(name)).removeprefix("number of ")
-    return np.isin(kinds, [kind for kind in set(kinds) if includes(thing, kind)])
+    return np.isin(kinds, [kind for kind in set(kinds) if mentions(kind, thing)])
 
 
 def _on_uncounted(column: Column, is_find: np.ndarray) -> str:
@@ -110,7 +110,7 @@ def _on_uncounted(column: Column, is_find: np.ndarray) -> str:
     fix = f'--finds "{column.name}"'
     texts, codes = column.cells.distinct()
     column.refuse(
-        is_find & np.isin(texts, ["0", "0.0"])[codes],
+        is_find & np.isin([*map(plain, texts)], ["0", "0.0", "0,0", *NO])[codes],
         f"would count as one find, as each row does. Say {fix} to go by this column; or remove "
         "it, if it means something else.",
         "finds",

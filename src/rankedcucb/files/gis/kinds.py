@@ -17,8 +17,8 @@ _KIND = re.compile(
 )
 _FROM_A_LIST = re.compile(r".*(category\d*|type(internalvalue|value)?|kind|threat)")
 """Columns that are filled from a list. Any other may be typed freely, and so name someone."""
-_DENIED = re.compile(r"\b(non[ -]|(no|not|without) (\w+ |\w+ of )?)$")
-"""What comes before a word in "non-snare", "no active snares" and "no sign of snares"."""
+_DENIED = re.compile(r"\b(non[ -]|not (an? )?|(no|without) ((?!(in|on|at|by|but) )[a-z/]+ )*)$")
+"""What comes before a word in "non-snare" and "no sign of snares", but not "no animal in snare"."""
 SHORT = 2  # words. Where no column is filled from a list, so short a cell is taken for a kind.
 
 
@@ -67,7 +67,7 @@ class Kinds:
         chosen = np.full(rows, self._all)
         for name, term in self._terms:
             texts, codes = columns[name].cells.distinct()
-            chosen |= np.array([_mentions(text, term) for text in texts])[codes]
+            chosen |= np.array([mentions(text, term) for text in texts])[codes]
         return chosen
 
     def of_rows(self, columns: dict[str, Column], rows: int) -> np.ndarray:
@@ -91,7 +91,7 @@ class Kinds:
         """What may be stored of a cell. Of free text, that is only the words that matched."""
         if self._is_kind(name, text):
             return "" if plain(text) == "na" else plain(text)
-        terms = [term for column, term in self._terms if column == name and _mentions(text, term)]
+        terms = [term for column, term in self._terms if column == name and mentions(text, term)]
         return plain(" ".join(terms))
 
     def _is_kind(self, name: str, text: str) -> bool:
@@ -104,7 +104,7 @@ class Kinds:
         return [[text for text in columns[name].cells.distinct()[0] if text] for name in self.names]
 
 
-def _mentions(text: str, term: str) -> bool:
+def mentions(text: str, term: str) -> bool:
     """Whole words only: "snare" is in "Wire snares" and "snare_rep", and "trap" not in "strap"."""
     text, term = plain(text.replace("_", " ")), plain(term.replace("_", " "))
     forms = "|".join(map(re.escape, (term.removesuffix("s"), stem(term))))

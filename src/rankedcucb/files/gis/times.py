@@ -11,13 +11,15 @@ import numpy as np
 
 from ...errors import InputError
 from ..column import Column
-from ..dates import DAY, GPS_ERA, NO_DAY, Span, has_own_dates, read_clock, read_moments
+from ..dates import DAY, GPS_ERA, NO_DAY, Span, read_clock, read_moments
 from ..facts import STAMP
 from ..formats import LAYOUT
 from ..header import bare_key, key
 from ..table import Table
 
-_ZONE = re.compile(r"(?:gmt|utc)(?![a-z]) ?(?:([-+]) ?(\d\d?):?(\d*))?")
+LONGEST_PATROL = 31  # days
+_ZONE = re.compile(r"(?:gmt|utc)(?![a-z]) ?(?:([-+−–]) ?(\d\d?)([:.,]\d\d?|\d\d)?(?!\d))?")
+_FRACTIONS = {".5": "30", ",5": "30", ".75": "45", ",75": "45"}  # of an hour, in minutes
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +56,6 @@ class Times:
         return dates
 
     def read(self, columns: list[Column], count: int) -> Stamps:
-        if len(columns) > 1 and has_own_dates(columns[1]):  # The other is the patrol's first day.
-            columns = columns[1:]
         given = ~columns[0].cells.blank if columns else np.zeros(count, bool)
         if count and given.all():
             return self.corrected(self._stamps(columns))
@@ -82,16 +82,17 @@ class Times:
         dates, in_header = columns[0], _offset_in(" ".join(column.name for column in columns))
         fixed_order = in_header is not None and key(dates.name).startswith(LAYOUT.month_first)
         moments = read_moments(dates, self.order or ("month-first" if fixed_order else None))
-        clock, offset = moments.clock, moments.offset
+        clock, offset, later = moments.clock, moments.offset, np.zeros(len(dates), np.int32)
         if len(columns) > 1 and (told := ~columns[1].cells.blank).any():
             clock, offset = clock.copy(), offset.copy()
             clock[told], ahead = read_clock(columns[1][told])
             offset[told] = np.where(np.isnan(ahead), offset[told], ahead)
+            later[told] = self._days_later(columns[1][told], moments.first[told], dates.name)
         timed, in_cell = np.isfinite(clock), np.isfinite(offset)
         if not (clock > 0).any():  # A spreadsheet gives bare dates the time 00:00.
             timed &= in_cell
 
-        time = moments.first * float(DAY)
+        time = (moments.first + later) * float(DAY)
         np.add(time, clock, out=time, where=timed)
         np.subtract(time, offset, out=time, where=in_cell)
         time[moments.first == NO_DAY] = np.nan
@@ -102,6 +103,20 @@ class Times:
         rows["days"] = ~timed * (moments.last - moments.first + 1)
         stated = [in_header, *offset[in_cell][:1].tolist()]
         return Stamps(rows, next((ahead for ahead in stated if ahead), None))
+
+    def _days_later(self, times: Column, days: np.ndarray, header: str) -> np.ndarray | int:
+        """How far whole timestamps are past the `days` beside them, which may be a patrol's first.
+
+        But a program may have put a made-up date, such as that of the export, before every time.
+        """
+        if all(len(cell) < len("1/1/26 8:00") for cell in times.cells[:100]):
+            return 0
+        own = read_moments(replace(times, spare=len(times)), self.order).first
+        is_dated = (own > 1) & (days != NO_DAY)  # A bare time may have become one of 1900 or 1970.
+        later = np.where(is_dated, own - days, 0)
+        of_patrols = "patrol" in key(header) or "start" in key(header)
+        is_near = of_patrols and ((later >= 0) & (later <= LONGEST_PATROL)).all()
+        return later if is_near or len(np.unique(own[is_dated])) > 1 else 0
 
 
 def undated(file: str) -> InputError:
@@ -116,5 +131,6 @@ def _offset_in(header: str) -> float | None:
     """Seconds ahead of UTC, from "fixtime (GMT+3:0)" or "Time (UTC)"."""
     if not (match := _ZONE.search(header.lower())):
         return None
-    sign, hours, minutes = match.groups("")
-    return int(sign + "1") * (int(hours or 0) * 3600 + int(minutes or 0) * 60)
+    sign, hours, rest = match.groups("")
+    minutes = _FRACTIONS.get(rest, rest.lstrip(":.,"))
+    return (1 if sign in ("", "+") else -1) * (int(hours or 0) * 3600 + int(minutes or 0) * 60)

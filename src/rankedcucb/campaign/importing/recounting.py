@@ -1,4 +1,8 @@
-"""Files by the park's clocks repeat files in UTC only if the campaign has the right time zone."""
+"""Refusing a map or a time zone by which the same work would count twice.
+
+A file by the park's clocks repeats one in UTC only by the right zone. And a log that took the place
+of tracks did so only at its own locations and dates.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,14 +18,23 @@ from ..totals import derive
 from ..totals.totals import Totals
 
 NEARBY = (60, -60, 30, -30, 120, 90, -15, 45)  # minutes by which clocks may lead the sun's zone
-SLIGHT_KM, SLIGHT_SHARE = 0.2, 0.001  # together: as much as cutting at other midnights may change
+SLIGHT_KM, SLIGHT_SHARE = 0.2, 0.001  # as much as cutting at other midnights may change
 
 
-def refuse_new_zone(state: State, was: str | None, imports: Sequence[Import]) -> None:
-    """Records that were the same by the zone that `was` show that it is their clock's."""
-    if was == state.settings.timezone or not _on_two_clocks(imports):
+def refuse_recount(before: State, after: State, imports: Sequence[Import]) -> None:
+    """`after` has the same imports, counted on another map or in another zone."""
+    counted = _counted(after.totals) - _counted(before.totals)
+    held = _held(after.totals) - _held(before.totals)
+    if revived := _in_words(*np.minimum(counted, counted - held)):
+        raise InputError(
+            f"Tracks and events with {revived} would count again, beside the log that was given in "
+            "their place, as they would fall at other locations or on other days than its rows. "
+            "Withdraw either that log or those tracks first.",
+            "locations" if before.settings.zone == after.settings.zone else "timezone",
+        )
+    if before.settings.zone == after.settings.zone or not _on_two_clocks(imports):
         return
-    if doubled := _excess(state.totals, _by_zone(was, state, imports)):
+    if doubled := _excess(after.totals, _by_zone(before.settings.timezone, after, imports)):
         raise InputError(
             f"In that time zone, {doubled} would count twice: they are in one file by the park's "
             "clocks and in another in UTC, and those agree only by the present zone. If it is "
@@ -64,11 +77,28 @@ def _on_two_clocks(imports: Sequence[Import]) -> bool:
 
 def _excess(one: Totals, other: Totals) -> str:
     """What `one` has of tracks and events beyond `other`, in words; or nothing."""
-    ours, theirs = (t.travel["walked"].sum() + t.travel["driven"].sum() for t in (one, other))
-    finds = round(one.found["count"].sum() - other.found["count"].sum())
+    km, finds = _held(one) - _held(other)
+    return _in_words(km if km > SLIGHT_SHARE * _held(other)[0] else 0, finds)
+
+
+def _held(totals: Totals) -> np.ndarray:
+    return _sums(totals.travel, totals.found)
+
+
+def _counted(totals: Totals) -> np.ndarray:
+    """Without what logs have taken the place of."""
+    return _sums(totals.counted_travel, totals.counted_finds)
+
+
+def _sums(travel: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """Kilometres, and finds."""
+    return np.array([travel["walked"].sum() + travel["driven"].sum(), found["count"].sum()])
+
+
+def _in_words(km: float, finds: float) -> str:
     parts = []
-    if ours - theirs > SLIGHT_KM + SLIGHT_SHARE * theirs:
-        parts.append(f"{amount(round(ours - theirs, 2))} km")
+    if km > SLIGHT_KM:
+        parts.append(f"{amount(round(km, 2))} km")
     if finds > 0:
-        parts.append(plural(finds, "find"))
+        parts.append(plural(round(finds), "find"))
     return " and ".join(parts)
