@@ -280,7 +280,7 @@ def test_what_is_not_read_is_named(write, tmp_path):
         sheet.write_row(0, 0, ["date", "location", "effort", "snares", "camps", "year", "team"])
         sheet.write_row(1, 0, ["2025-06-02", "NA", 1, 0, 4, 2025, "B"])
     assert 'read the sheet "Log", and not "Sums"' in notes(path)
-    assert 'Not read: "camps". ' in notes(path) and '--finds "snares,camps"' in notes(path)
+    assert 'Not read: "camps". ' in notes(path) and '"snares,camps" to --finds' in notes(path)
     assert notes(write("log.csv", CLEAN)) == ""
 
 

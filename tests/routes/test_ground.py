@@ -96,7 +96,7 @@ def test_speed_follows_tobler_on_an_even_slope(create, tmp_path):
 
 def test_pace_comes_from_enough_tracks_unless_it_is_set(create, write):
     level = create(elevation=None, trails=None)
-    assert "3 km/h on level ground off trails, until there are tracks" in level.plan().notes[0]
+    assert "3 km/h on level ground off trails, until 50 km" in level.plan().notes[0]
     level.record_tracks(write("t.csv", as_tracks(level.plan().routes, kmh=2)), no_finds=True)
     assert "Routes assume 2 km/h" in level.plan().notes[0]
     assert "Routes assume 3 km/h" in level.plan("2026-03").notes[0]

@@ -197,3 +197,19 @@ def test_many_short_moves_among_long_ones_can_all_be_taken():
     paths = rc.Paths(np.r_[chain, chain + 1], np.r_[chain + 1, chain], np.ones(200), minutes)
     problem = rc.Problem(np.ones((101, 1)), max_effort=1, paths=paths, posts=[rc.Post(0, 1, 240)])
     assert 30 in rc.best_routes(problem, np.outer(np.arange(101) == 30, [0, 1]))[0].locations
+
+
+@pytest.mark.parametrize("most", [1, 2])
+def test_the_last_metre_of_required_effort_is_walked_whatever_it_costs(most):
+    # One trip to location 1 gives it 0.9999 km. A second leaves no time for location 2.
+    paths = rc.Paths([0, 1, 0, 2], [1, 0, 2, 0], [0.9999, 0.9999, 1, 1], [10, 10, 20, 20])
+    problem = rc.Problem(
+        np.ones((3, 1)),
+        max_effort=most,
+        min_effort=[0, 1, 0],
+        paths=paths,
+        posts=[rc.Post(0, 1, 60)],
+    )
+    curves = np.outer([0, 0, 1], np.arange(most + 1))
+    effort = walked(problem, rc.best_routes(problem, curves))
+    assert effort[1] > 1 and effort[2] == 0

@@ -35,7 +35,7 @@ def on_unread(table: Table, read: list[str], finds: str) -> list[str]:
         return []
     return [
         f"Not read: {examples(counts)}. If that is finds too, record again with "
-        f'--finds "{finds},{counts[0]}" --replace.'
+        f'--replace, and give "{finds},{counts[0]}" to --finds.'
     ]
 
 

@@ -24,6 +24,7 @@ DRAWS = 4  # locations, for each patrol that the roaming share comes to
 FIRST_OFFER = 0.03  # patrols' worth, for visiting one
 PATIENCE = 66  # rounds unvisited, by which the offer has grown to a whole patrol's worth
 FORCE = 20  # times all that a patrol could gain, which a required step is worth
+INSISTING = 4  # solves at most, for required effort
 
 
 @dataclass
@@ -78,21 +79,37 @@ class RouteSolver:
         self._first = self._first or best
         if self._shortfalls(best, promises).any():
             best = self._kept(values, promises, [best, *starts])
-        short = Least(self._problem.rules.low * self._problem.step).broken(best.effort)
-        self._refuse(short, "no routes were found that give them all their required effort")
+        self._refuse(
+            self._short(best), "no routes were found that give them all their required effort"
+        )
         return best
 
     def _routed(
         self, values: np.ndarray, start: Solution | None, paid: np.ndarray | float = 0.0
     ) -> Solution:
         """What is `paid` for promises steers the routes, but is no part of their worth."""
-        low, levels = self._problem.rules.low[:, None], self._problem.rules.steps
-        urged = FORCE * np.minimum(levels, low) + self._urgency[:, None] * (levels > 0)
-        steering = values + paid + self._patrol_worth(values + paid) * urged
+        low, levels = self._problem.rules.low, self._problem.rules.steps
+        force, worth = np.full(len(low), float(FORCE)), self._patrol_worth(values + paid)
+        for _ in range(INSISTING):
+            urged = force[:, None] * np.minimum(levels, low[:, None])
+            urged += self._urgency[:, None] * (levels > 0)
+            start = plan = self._steered(values, values + paid + worth * urged, start)
+            if not (short := self._short(plan)).any():
+                break
+            # The last metres of a requirement may not have paid for a detour. Now they will.
+            force[short] /= np.clip(low - plan.levels, 1e-6, 0.5)[short]
+        return plan
+
+    def _steered(
+        self, values: np.ndarray, steering: np.ndarray, start: Solution | None
+    ) -> Solution:
         router, earlier = Router.of(self._network, steering, self._seed), start and start.routes
         patrols = router.solve() if earlier is None else router.solve(earlier.patrols, AGAIN)
         routes = Routes(Router.of(self._network, values, self._seed), patrols)
         return Solution(routes.effort / self._problem.step, routes.effort, routes=routes)
+
+    def _short(self, plan: Solution) -> np.ndarray:
+        return Least(self._problem.rules.low * self._problem.step).broken(plan.effort)
 
     def _patrol_worth(self, values: np.ndarray) -> float:
         """Roughly: the best steps within reach, as many as the patrols can walk, shared out."""

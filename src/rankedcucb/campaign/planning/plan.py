@@ -22,7 +22,7 @@ from . import words
 from .reasons import reasons
 from .summary import summary
 from .threats import Threats, unknown_threats
-from .walks import Walker
+from .walks import LEAST_TRACKED, Walker
 
 if TYPE_CHECKING:
     from .advice import Advice
@@ -189,7 +189,9 @@ class Plan:
         pace, source = self.settings.pace, "as set"
         if pace is None:
             pace = self._tracked_pace or LEVEL_PACE
-            source = "as the park's tracks show" if self._tracked_pace else "until there are tracks"
+            source = f"until {LEAST_TRACKED:g} km have been tracked on foot"
+            if self._tracked_pace:
+                source = "as the park's tracks show"
         notes = [f"Routes assume {amount(pace)} km/h on level ground off trails, {source}."]
         if idle := sum(post.patrols for post in self.problem.posts) - len(self.routes):
             notes.append(

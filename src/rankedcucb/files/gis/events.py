@@ -116,8 +116,8 @@ def _on_uncounted(column: Column, is_find: np.ndarray) -> str:
         "finds",
     )
     return (
-        f'{column.file}: each row is one find. To count its column "{column.name}", say {fix} '
-        "--replace."
+        f'{column.file}: each row is one find. To count its column "{column.name}", give that to '
+        "--finds, and record again with --replace."
     )
 
 
