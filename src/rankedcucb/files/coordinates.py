@@ -18,9 +18,9 @@ def read_coordinates(column: Column, fix: str, blank: bool = False) -> np.ndarra
     """As `read_numbers`. "3.49 S" is -3.49, and so is 3.49 under the header "Latitude (S)"."""
     if any(re.search(r"[^\W\d]", cell) for cell in column.cells[:100]):
         texts, codes = column.cells.distinct()
-        texts = [_signed(plain(text.replace("º", "°"))) for text in texts]
+        texts = [_signed(text.replace("º", "°")) for text in texts]
         # Such a word is no unit, and may be a hemisphere in another language.
-        worded = np.array([bool(_OTHER_WORD.fullmatch(text)) for text in texts])
+        worded = np.array([bool(_OTHER_WORD.fullmatch(plain(text))) for text in texts])
         column.refuse_past_spare(worded[codes], f"is not a number. {fix}")
         column = replace(column, cells=Cells.of(texts)[codes])
     values = read_numbers(column, fix, signed=True, blank=blank)
@@ -30,7 +30,7 @@ def read_coordinates(column: Column, fix: str, blank: bool = False) -> np.ndarra
 
 
 def _signed(text: str) -> str:
-    match = _LETTERED.fullmatch(text)
+    match = _LETTERED.fullmatch(plain(text))
     if not match or len(letter := match["before"] + match["after"]) != 1:
         return text
     return f"-{match['number']}" if letter in "sw" else match["number"]
