@@ -105,3 +105,9 @@ def test_a_retired_target_is_told_of_and_takes_its_closure_along(campaign, cells
     fewer = write("fewer.csv", cells.read_text().replace("A,5,1,0,north,1\n", ""))
     assert 'still sends patrols to "A"' in " ".join(campaign.set(fewer).notes)
     assert campaign.state().settings.closed_in == {}
+
+
+def test_two_changes_that_imply_each_other_are_not_both_forgotten(campaign, tmp_path):
+    campaign.set(budget_in="mar=3")
+    campaign.plan(out=tmp_path / "p.csv", budget=8, budget_in="none")
+    assert not is_called_outdated(campaign, tmp_path)

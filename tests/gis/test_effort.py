@@ -170,7 +170,7 @@ def test_tracks_where_a_log_has_spoken_need_a_decision(park, record, write, mode
 def test_a_log_may_take_the_place_of_tracks_until_it_is_withdrawn(park, record, write):
     record(lines(walk(900)))
     log = write("log.csv", "date,id,km,found\n2025-03-10,W0,5,0")
-    with pytest.raises(rc.InputError, match="from tracks or events"):
+    with pytest.raises(rc.InputError, match="has tracks or events"):
         park.record(log)
     park.record(log, replace=True)
     assert park.status()["total_effort"] == 5

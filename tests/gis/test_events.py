@@ -160,6 +160,8 @@ def test_a_row_of_totals_under_events_is_mentioned(park, write):
         ("snare", "no traps or snares", 0),
         ("snare", "Waypoint no 12 snare", 1),
         ("snare", "Not active snare", 1),
+        ("snare", "No arrests made and snares removed", 1),
+        ("snare", "no catch wire snare", 1),
     ],
 )
 def test_a_match_allows_for_plurals_and_denials(record, match, kind, finds):
@@ -188,3 +190,8 @@ def test_whole_timestamps_may_stand_beside_bare_times_and_blanks(record):
     times = ["2025-03-10 09:00", "2025-03-11 09:00", "10:00", ""]
     rows = [f"Snare,2025-03-10,{time},30.00{k + 1}321,0.005" for k, time in enumerate(times)]
     assert record(*rows, head="type,date,time,lon,lat") == {"snare": 4}
+
+
+def test_one_timestamp_in_utc_keeps_its_date_beside_the_local_one(park, record):
+    record("Snare,2025-03-10,2025-03-09T23:00Z,30.004321,0.005", head="type,date,time,lon,lat")
+    assert park.imports()[0]["first_date"] == "2025-03-10"

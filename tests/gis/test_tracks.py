@@ -271,6 +271,8 @@ def test_overlapping_pieces_of_a_jittery_walk_are_known_at_any_rounding():
 def test_a_log_that_was_added_beside_tracks_may_replace_them_after_all(park, write):
     park.record_tracks(write("a.csv", HEAD + EAST), no_finds=True)
     log = write("b.csv", "date,id,km,finds\n2025-03-10,W0,1,0\n2025-03-10,E0,1,0\n")
+    with pytest.raises(rc.InputError, match="has tracks or events for 2 of"):
+        park.record(log)
     park.record(log, add=True)
     assert not park.record(log).changed
     park.record(log, replace=True)

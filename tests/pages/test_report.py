@@ -172,3 +172,9 @@ def test_a_year_keeps_its_totals_when_locations_are_retired(write, tmp_path):
     assert (sums.effort, sums.finds) == (72, 33)
     # No finds in 6 km leave room for -ln(0.05) = 3.0 of them.
     assert sums.points[0].rate == pytest.approx((0, 0, 2.996 / 6), abs=1e-3)
+
+
+def test_coverage_is_not_given_of_places_that_have_been_redrawn(campaign, write, tmp_path):
+    campaign.set(write("new.csv", "id,tiger,deer,pig\nX,1,1,1\nY,2,1,1\n"))
+    page = rc.write_report(campaign, tmp_path / "r.html", share=True).read_text("utf-8")
+    assert "since been redrawn" in page and "At least once" not in page

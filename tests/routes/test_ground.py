@@ -246,3 +246,11 @@ def test_places_out_of_reach_are_told_of_though_no_group_lives_there(write, tmp_
     posts = write("p.csv", "post,lon,lat,patrols,hours\nHQ,30,0,1,4\n")
     park = rc.Campaign.create(tmp_path / "p", cells, rank="tiger", posts=posts)
     assert park.plan().advice.reach_in_words.startswith("No post can reach 1 location,")
+
+
+def test_a_place_that_routes_only_pass_is_not_called_closed(write, tmp_path):
+    cells = write("c.csv", "id,lon,lat,tiger,cap\nA,30,0,1,0\nB,30.01,0,1,2\n")
+    posts = write("p.csv", "post,lon,lat,patrols,hours\nHQ,30,0,1,4\n")
+    park = rc.Campaign.create(tmp_path / "p", cells, rank="tiger", posts=posts, max_effort="cap")
+    assert park.plan(out=tmp_path / "plan.csv").effort.all()
+    assert "closed" not in " ".join(park.write_issued(tmp_path / "plan.csv"))

@@ -105,9 +105,10 @@ class Park:
                 self.problem(seasonal)
 
     def open(self, settings: Settings) -> set[str]:
-        """The locations that may get effort."""
-        has_room = np.asarray(self._each(settings.most_effort, "max_effort")) > 0
-        is_open = has_room & ~self._marked(settings.closed, "closed")
+        """The locations that may get effort. Routes may pass through one whose maximum is 0."""
+        is_open = ~self._marked(settings.closed, "closed")
+        if self.terrain is None:
+            is_open &= np.asarray(self._each(settings.most_effort, "max_effort")) > 0
         return {self.ids[i] for i in np.flatnonzero(is_open)}
 
     def why_closed(self, location: str, settings: Settings, names: list[str]) -> str:

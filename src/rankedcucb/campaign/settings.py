@@ -270,11 +270,11 @@ class Settings:
         """Those changes for one plan that make a difference, as plain data to be given again."""
         given = by_field(Settings, changes, "a setting")
         read, whole = self.changed(given).stored(), self.for_one_plan(given).resolved()
-        return {
-            name: "none" if read[name] is None else read[name]
-            for name in given
-            if self.for_one_plan({n: given[n] for n in given if n != name}).resolved() != whole
-        }
+        for name in list(given):
+            others = {other: value for other, value in given.items() if other != name}
+            if self.for_one_plan(others).resolved() == whole:
+                given = others
+        return {name: "none" if read[name] is None else read[name] for name in given}
 
     def in_months(self, months: list[int]) -> Settings:
         """For a period whose days are in these months. A closure on any of them holds for it all,

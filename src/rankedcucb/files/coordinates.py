@@ -10,7 +10,7 @@ from .column import Column, plain
 from .numbers import read_numbers
 
 _LETTERED = re.compile(r"(?P<before>[nsew]?) ?(?P<number>\d[\d.,]*) ?°? ?(?P<after>[nsew]?)")
-_OTHER_WORD = re.compile(r".*\d ?(?!(m|km|deg|degrees)$)[^\W\d]+")
+_OTHER_WORD = re.compile(r".*\d ?(?!(m[en]?|km|deg|degrees)$)[^\W\d]+")
 _SOUTH_OR_WEST = re.compile(r".*[(\[](°|deg|degrees)? ?(s|w|south|west)[)\]]")
 
 

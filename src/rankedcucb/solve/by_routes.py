@@ -129,6 +129,7 @@ class RouteSolver:
             tried.append(last)
         if not (keeping := [plan for plan in tried if not self._shortfalls(plan, promises).any()]):
             raise clash(promises, proven=False)
+        keeping = [plan for plan in keeping if not self._short(plan).any()] or keeping
         return max(keeping, key=lambda plan: between_levels(values, self._counted(plan)).sum())
 
     def _shortfalls(self, plan: Solution, promises: list[Promise]) -> np.ndarray:

@@ -52,7 +52,8 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
         return held_already(new, earlier, log.table.notes)
     if options.mode == "plain":
         _refuse_other_kinds(log, state)
-        _refuse_clashes(totals, shared.differs | in_field, state, imports)
+        _refuse_field_clashes(totals[in_field], from_field, state)
+        _refuse_log_clashes(totals[shared.differs], state, imports)
     if options.replace:
         # Also where an earlier log overruled them, as that one may be withdrawn.
         field = np.r_[as_records(state.totals.travel), as_records(state.totals.found)]
@@ -202,19 +203,29 @@ def _refuse_other_kinds(log: Log, state: State) -> None:
         )
 
 
-def _refuse_clashes(
-    totals: np.ndarray, clash: np.ndarray, state: State, imports: list[Import]
-) -> None:
-    if not clash.any():
+def _refuse_field_clashes(clash: np.ndarray, from_field: np.ndarray, state: State) -> None:
+    if len(clash):
+        held = from_field[overlapping(from_field, clash[:1])]
+        raise InputError(
+            f"The campaign has tracks or events for {len(clash):,} of the file's locations and "
+            f'dates. For example, at "{state.all_ids[clash["location"][0]]}" they give '
+            f"{described(held)}, and the file has {described(clash[:1])}. If that is the same "
+            "work, leave those rows out, or use --replace to count them in place of all that is "
+            "held there. If it is further work, use --add.",
+            "replace",
+        )
+
+
+def _refuse_log_clashes(clash: np.ndarray, state: State, imports: list[Import]) -> None:
+    if not len(clash):
         return
-    first = totals[clash][:1]
-    held = state.records[overlapping(state.records, first)]
+    first = clash[:1]
+    held = state.totals.log[overlapping(state.totals.log, first)]
     logs = [s for s in imports if s.has("log") and overlapping(first, s.facts("log")).any()]
-    sources = [f"import {source.number} ({files_of(source)})" for source in logs[-3:]]
-    if overlapping(first, state.totals.field_records(state.settings)).any():
-        sources.append("tracks or events")
+    restating = max((k for k, source in enumerate(logs) if source.mode != "add"), default=0)
+    sources = [f"import {source.number} ({files_of(source)})" for source in logs[restating:][-3:]]
     raise InputError(
-        f"The campaign holds something different for {clash.sum():,} of the file's locations and "
+        f"The campaign holds something different for {len(clash):,} of the file's locations and "
         f'dates. For example, at "{state.all_ids[first["location"][0]]}" it holds '
         f"{described(held)}, from {' and '.join(sources)}, and the file has {described(first)}. "
         "Use --replace to drop all that is held there, or --add to add every row of the file, as "

@@ -36,7 +36,9 @@ class Overview:
     finds: float
     by_threat: dict[str, float]
     coverage: dict[str, tuple[float, float]]
-    """The share of each group's range that was searched: at all, and in the usual period."""
+    """The share of each group's range that was searched: at all, and in the mean period."""
+    at_retired: float
+    """The share of the effort that `coverage` leaves out, as its locations have been retired."""
     points: list[Point]
     trend: tuple[float, float, float] | None
     """The factor for one year, and its 90% interval."""
@@ -52,7 +54,7 @@ def overview(state: State, span: str | None) -> Overview:
     first, end = _periods(state, span)
     # What was done at locations that have since been retired was still done.
     ever = Visits.of(state.records, calendar, np.arange(len(state.all_ids)))
-    visits = ever.between(first, end)
+    visits, in_use = ever.between(first, end), state.visits.between(first, end)
     if not visits.effort.any():
         raise InputError(f"No effort is recorded in {span or 'this campaign'}.", "period")
     searches, seasonal = _searches(ever, calendar, first, end)
@@ -64,7 +66,8 @@ def overview(state: State, span: str | None) -> Overview:
         effort=float(visits.effort.sum()),
         finds=float(visits.finds.sum()),
         by_threat=_by_threat(state, first, end),
-        coverage=_coverage(state, state.visits.between(first, end)),
+        coverage=_coverage(state, visits, in_use),
+        at_retired=1 - float(in_use.effort.sum() / visits.effort.sum()),
         points=_points(visits, found, calendar),
         trend=(found.factor, found.low, found.high) if found else None,
         allows_for_seasons=seasonal,
@@ -123,9 +126,9 @@ def _by_threat(state: State, first: int, end: int) -> dict[str, float]:
     return {} if list(sums) == [OTHER] else dict(sums.most_common())
 
 
-def _coverage(state: State, visits: Visits) -> dict[str, tuple[float, float]]:
+def _coverage(state: State, visits: Visits, in_use: Visits) -> dict[str, tuple[float, float]]:
     ranges = state.problem.density / state.problem.density.sum(axis=0)
-    times = visits.by_location(1.0 * (visits.effort > 0))
+    times = in_use.by_location(1.0 * (in_use.effort > 0))
     periods = visits.periods[-1] - visits.periods[0] + 1
     shares = zip(((times > 0) @ ranges).tolist(), (times / periods @ ranges).tolist(), strict=True)
     return dict(zip(state.problem.groups, shares, strict=True))

@@ -17,8 +17,9 @@ _KIND = re.compile(
 )
 _FROM_A_LIST = re.compile(r".*(category\d*|type(internalvalue|value)?|kind|threat)")
 """Columns that are filled from a list. Any other may be typed freely, and so name someone."""
-_DENIED = re.compile(r"\b(non[ -]|not (an? )?|(no|without) ((?!(in|on|at|by|but) )[a-z/]+ )*)$")
-"""What comes before a word in "non-snare" and "no sign of snares", but not "no animal in snare"."""
+_FURTHER = r"(or|(signs?|evidence|traces?) of) ([a-z]+ )?"
+_DENIED = re.compile(rf"\b(non[ -]|not (an? )?|(no|without) ([a-z]+ )?({_FURTHER})?)$")
+"""What comes before the word in "non-snare", "no active snares" and "no sign of wire snares"."""
 SHORT = 2  # words. Where no column is filled from a list, so short a cell is taken for a kind.
 
 

@@ -114,8 +114,9 @@ class Times:
         own = read_moments(replace(times, spare=len(times)), self.order).first
         is_dated = (own > 1) & (days != NO_DAY)  # A bare time may have become one of 1900 or 1970.
         later = np.where(is_dated, own - days, 0)
-        of_patrols = "patrol" in key(header) or "start" in key(header)
-        is_near = of_patrols and ((later >= 0) & (later <= LONGEST_PATROL)).all()
+        # A day either way is no more than another clock can make.
+        most = LONGEST_PATROL if "patrol" in key(header) or "start" in key(header) else 1
+        is_near = ((later >= -1) & (later <= most)).all()
         return later if is_near or len(np.unique(own[is_dated])) > 1 else 0
 
 
