@@ -42,17 +42,18 @@ class Network:
         (self.moves,) = (short & ~closed[paths.start] & ~closed[paths.end]).nonzero()
         self.moves = self.moves[np.argsort(paths.start[self.moves], kind="stable")]
         """The number that each of the ground's moves has in the paths."""
-        start, end = (part[self.moves].astype(np.int32) for part in (paths.start, paths.end))
-        arriving = np.argsort(end, kind="stable").astype(np.int32)
+        start, end = (part[self.moves].astype(np.uint32) for part in (paths.start, paths.end))
+        arriving = np.argsort(end, kind="stable").astype(np.uint32)
         self.ground = Ground(
-            first=np.searchsorted(start, points),
+            first=np.searchsorted(start, points).astype(np.uint32),
+            place=self.places.astype(np.uint32),
             start=start,
             end=end,
             minutes=paths.minutes[self.moves],
-            places=self.places[np.c_[start, end]].astype(np.int32),
+            places=self.places[np.c_[start, end]].astype(np.uint32),
             steps=paths.effort[self.moves] / problem.step,
             once=(paths.once & (start != end)).astype(np.int8),
-            arriving_first=np.searchsorted(end[arriving], points),
+            arriving_first=np.searchsorted(end[arriving], points).astype(np.uint32),
             arriving=arriving,
             tick=_tick(paths.minutes[short]),
         )
@@ -93,7 +94,7 @@ class Network:
         backwards = ground._replace(
             start=ground.end,
             arriving_first=ground.first,
-            arriving=np.arange(len(ground.end), dtype=np.int32),
+            arriving=np.arange(len(ground.end), dtype=np.uint32),
         )
         room, found = self.room(self.idle(), 0), []
         for post in self.problem.posts:

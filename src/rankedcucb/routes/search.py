@@ -1,6 +1,7 @@
 """The compiled core of the router: the best walk between two points, and annealing over those.
 
-Compiled functions may call only those of their own file, so all of them are here.
+Compiled functions may call only those of their own file, so all of them are here. Indexes in the
+hot loops are unsigned, as Numba tests any other for being negative, which is much slower.
 """
 
 import math
@@ -25,6 +26,8 @@ class Ground(NamedTuple):
 
     first: np.ndarray
     """(points + 1,): where each point's moves begin."""
+    place: np.ndarray
+    """(points,): the location that each is in."""
     start: np.ndarray
     end: np.ndarray
     minutes: np.ndarray
@@ -79,13 +82,13 @@ def room_for(ground: Ground, patrols: Patrols, labels: int, seed: int) -> Room:
     return Room(
         to_goal=np.full(points, FAR),
         slot=np.zeros(points, np.int32),
-        near=np.empty(points, np.int32),
+        near=np.empty(points, np.uint32),
         heap_time=np.empty(moves),
-        heap_point=np.empty(moves, np.int32),
+        heap_point=np.empty(moves, np.uint32),
         shake=np.ones(len(patrols.steps)),
         value=np.empty(labels),
         time=np.empty(labels),
-        move=np.empty(labels, np.int32),
+        move=np.empty(labels, np.uint32),
         parent=np.empty(labels, np.int32),
         following=np.empty(labels, np.int32),
         own=np.zeros(len(patrols.steps)),
@@ -109,9 +112,9 @@ def _random(luck: np.ndarray) -> float:
 @inlined
 def _worth(values: np.ndarray, place: int, steps: float) -> float:
     """Straight between levels. The last column of `values` repeats the one before it."""
-    level = min(int(steps), values.shape[1] - 2)
+    level = np.uint32(min(int(steps), values.shape[1] - 2))
     low = values[place, level]
-    return low + (values[place, level + 1] - low) * (steps - level)
+    return low + (values[place, np.uint32(level + 1)] - low) * (steps - level)
 
 
 @inlined
@@ -213,20 +216,22 @@ def best_walk(
             if point == goal and value[label] + price * time[label] > most + 1e-12:
                 best, most = label, value[label] + price * time[label]
             work += _lay_out(label, ground, room)
+            elapsed, so_far, here = time[label], value[label], ground.place[point]
+            had_here = steps[here] + own[here]
+            worth_here = _worth(values, here, had_here)
             for m in range(first[point], first[point + 1]):
-                arrival = time[label] + minutes[m]
+                arrival = elapsed + minutes[m]
                 later = max(int(arrival * per_minute), now + 1)
                 if arrival + to_goal[end[m]] > limit or later > ticks or taken[m]:
                     continue
-                here, there = places[m, 0], places[m, 1]
-                had = steps[here] + own[here]
-                gain = shake[here] * _added(values, here, had, effort[m, 0])
-                had = had + effort[m, 0] if there == here else steps[there] + own[there]
+                there, had = places[m, 1], had_here + effort[m, 0]
+                gain = shake[here] * (_worth(values, here, had) - worth_here)
+                had = had if there == here else steps[there] + own[there]
                 gain += shake[there] * _added(values, there, had, effort[m, 1])
                 if noise > NOISE:  # So that any walk at all may come up.
                     gain *= 1 + noise * (2 * _random(room.luck) - 1)
-                total = value[label] + gain - price * minutes[m]
-                rival = later * count + slot[end[m]]
+                total = so_far + gain - price * minutes[m]
+                rival = np.uint32(later * count + slot[end[m]])
                 if total > value[rival]:
                     if value[rival] == -FAR:
                         following[rival], heads[later] = heads[later], rival
@@ -243,32 +248,33 @@ def best_walk(
 @inlined
 def _lay_out(label: int, ground: Ground, room: Room) -> int:
     """Make a label's walk the one in hand. Returns its length."""
-    length = 0
-    while room.parent[label] >= 0:
-        m = room.move[label]
+    length, at = 0, np.uint32(label)
+    while room.parent[at] >= 0:
+        m = room.move[at]
         room.own[ground.places[m, 0]] += ground.steps[m, 0]
         room.own[ground.places[m, 1]] += ground.steps[m, 1]
         room.taken[m] = ground.once[m]
-        label, length = room.parent[label], length + 1
+        at, length = np.uint32(room.parent[at]), length + 1
     return length
 
 
 @inlined
 def _clear_away(label: int, ground: Ground, room: Room) -> None:
-    while room.parent[label] >= 0:
-        m = room.move[label]
+    at = np.uint32(label)
+    while room.parent[at] >= 0:
+        m = room.move[at]
         room.own[ground.places[m, 0]] = room.own[ground.places[m, 1]] = 0.0
         room.taken[m] = 0
-        label = room.parent[label]
+        at = np.uint32(room.parent[at])
 
 
 @inlined
 def _shake(ground: Ground, count: int, noise: float, room: Room) -> None:
     """Draw a factor on the value of each location that is in reach."""
-    first, near, places, shake, luck = ground.first, room.near, ground.places, room.shake, room.luck
+    first, near, place, shake, luck = ground.first, room.near, ground.place, room.shake, room.luck
     for k in range(count):
         if first[near[k]] < first[near[k] + 1]:
-            shake[places[first[near[k]], 0]] = 1 + noise * (2 * _random(luck) - 1)
+            shake[place[near[k]]] = 1 + noise * (2 * _random(luck) - 1)
 
 
 @inlined
