@@ -3,7 +3,9 @@
 import numpy as np
 
 from ..model.score import between_levels
+from ..threads import each
 from .route import Routes
+from .router import Router
 
 CANDIDATES = 40  # sites that are tried, of those with most left to find around them
 SPREAD = 3  # moves, over which that is summed
@@ -11,8 +13,9 @@ SPREAD = 3  # moves, over which that is summed
 
 def one_more(routes: Routes, values: np.ndarray) -> list[float]:
     """For each post: what one more patrol would add to the routes, by these values."""
-    posts = routes.router.network.problem.posts
-    return [_added(routes, values, post.location, post.minutes, 1)[0] for post in posts]
+    router = Router.of(routes.router.network, values, 0)
+    posts = router.network.problem.posts
+    return each(lambda post: _added(router, routes, post.location, post.minutes, 1)[0], posts)
 
 
 def new_posts(routes: Routes, values: np.ndarray, count: int = 3) -> list[tuple[int, float]]:
@@ -30,11 +33,11 @@ def new_posts(routes: Routes, values: np.ndarray, count: int = 3) -> list[tuple[
     for _ in range(SPREAD):
         near = np.bincount(ground.start, near[ground.end], len(near))
 
-    tried = []
+    router, tried = Router.of(network, values, 0), []
     for _ in range(CANDIDATES):
         if near[point := int(near.argmax())] <= 0:
             break
-        tried.append((point, *_added(routes, values, point, minutes, patrols)))
+        tried.append((point, *_added(router, routes, point, minutes, patrols)))
         beside = ground.end[ground.start == point]
         near[np.r_[point, ground.end[np.isin(ground.start, beside)]]] = 0
     chosen, taken = [], np.zeros(len(steps), bool)
@@ -46,13 +49,13 @@ def new_posts(routes: Routes, values: np.ndarray, count: int = 3) -> list[tuple[
 
 
 def _added(
-    routes: Routes, values: np.ndarray, home: int, minutes: float, count: int
+    router: Router, routes: Routes, home: int, minutes: float, count: int
 ) -> tuple[float, np.ndarray]:
     """The gain from further patrols, with the others left as they are; and where they would go."""
-    network, before = routes.router.network, routes.patrols.steps
+    network, before = router.network, routes.patrols.steps
     extra = network.patrols(
         np.full(count, home), np.full(count, float(minutes)), np.zeros(count, int)
     )
     extra.steps[:] = before
-    gain = routes.router.of(network, values, 0).send_out(extra, np.arange(count)).sum()
+    gain = router.send_out(extra, np.arange(count)).sum()
     return float(gain), extra.steps > before + 1e-9

@@ -78,9 +78,7 @@ class Network:
     def patrols(self, home: np.ndarray, limit: np.ndarray, post: np.ndarray) -> Patrols:
         longest = int(self._longest / self.ground.tick) + search.TICKS + 2
         moves, length = np.zeros((len(home), longest), np.int32), np.zeros(len(home), np.int64)
-        if (self.ground.minutes * 1024 % 1).any():  # Sums of other times are rounded.
-            limit = limit - search.SLACK
-        return Patrols(home, limit, post, moves, length, np.zeros(len(self.problem)))
+        return Patrols(home, limit - self._slack, post, moves, length, np.zeros(len(self.problem)))
 
     def room(self, patrols: Patrols, seed: int) -> Room:
         points = len(self.places)
@@ -115,6 +113,11 @@ class Network:
         for post, places in zip(self.problem.posts, self.reach, strict=True):
             found[places] |= post.patrols > 0
         return found
+
+    @cached_property
+    def _slack(self) -> float:
+        """Sums of times are rounded, unless those are all round in binary."""
+        return search.SLACK if (self.ground.minutes * 1024 % 1).any() else 0
 
     @property
     def _longest(self) -> float:

@@ -58,7 +58,7 @@ class Router:
         heats = an_hour * np.geomspace(hottest, COOLEST, EPOCHS + 1)
         work = care * WORK * (max(hours, LEAST_HOURS) * LEAST_HOURS) ** 0.5
         work *= np.clip(patrols.limit.mean() / LONG_PATROL, 1, 3)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(os.process_cpu_count()) as pool:
             for epoch in range(EPOCHS):
                 tasks = self._tasks(patrols, rng)
                 seeds = rng.integers(2**62, size=len(tasks)).tolist()
