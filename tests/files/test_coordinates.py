@@ -1,6 +1,10 @@
+import numpy as np
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.files.cells import Cells
+from rankedcucb.files.column import Column
+from rankedcucb.files.coordinates import read_coordinates
 
 
 @pytest.fixture
@@ -33,3 +37,9 @@ def test_a_hemisphere_gives_the_sign(position, header, cells):
 def test_no_other_word_is_dropped(position, cell):
     with pytest.raises(rc.InputError, match="is not a number"):
         position("lon,lat", f"{cell},3.49 N")
+
+
+@pytest.mark.parametrize("header", ["Latitude (S)", "Lat °S", "lat_south"])
+def test_a_cells_own_letter_goes_before_the_headers(header):
+    column = Column("c.csv", header, Cells.of(["0.2"] * 100 + ["0.1 S", "0.3 N"]), np.arange(102))
+    assert read_coordinates(column, "")[-3:].tolist() == [-0.2, -0.1, 0.3]

@@ -331,6 +331,7 @@ def test_a_list_in_another_column_makes_no_thousands_of_decimals(write):
         ("Km in last 30 days", "km"),
         ("Distance (m) walked", "metres"),
         ("Day patrols", None),
+        ("Visits (30 days)", None),
         ("visits_per_day", None),
     ],
 )

@@ -55,9 +55,12 @@ def test_a_header_may_give_half_an_hour_in_any_way(park, walk, zone):
     assert park.state().settings.timezone == "UTC+5:30"
 
 
-def test_a_made_up_date_before_each_time_is_passed_over(park, walk):
+def test_the_user_says_which_of_two_dates_far_apart_is_right(park, walk):
     days = (f"2025-03-{day},2025-06-01 08:{{}}" for day in (10, 12))
-    park.record_tracks(walk("a.csv", "date,time", *days), no_finds=True)
+    path = walk("a.csv", "date,time", *days)
+    with pytest.raises(rc.InputError, match='has another date than the column "date"'):
+        park.record_tracks(path, no_finds=True)
+    park.record_tracks(path, no_finds=True, date="date")
     assert park.imports()[0]["last_date"] == "2025-03-12"
 
 

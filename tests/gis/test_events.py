@@ -162,6 +162,11 @@ def test_a_row_of_totals_under_events_is_mentioned(park, write):
         ("snare", "Not active snare", 1),
         ("snare", "No arrests made and snares removed", 1),
         ("snare", "no catch wire snare", 1),
+        ("snare", "No poachers snare removed", 1),
+        ("snare", '"No arrests, snare removed"', 1),
+        ("snare", '"No camps, snares or traps"', 0),
+        ("snare", "Snare not found", 0),
+        ("snare", "Snares: none", 0),
     ],
 )
 def test_a_match_allows_for_plurals_and_denials(record, match, kind, finds):
@@ -195,3 +200,17 @@ def test_whole_timestamps_may_stand_beside_bare_times_and_blanks(record):
 def test_one_timestamp_in_utc_keeps_its_date_beside_the_local_one(park, record):
     record("Snare,2025-03-10,2025-03-09T23:00Z,30.004321,0.005", head="type,date,time,lon,lat")
     assert park.imports()[0]["first_date"] == "2025-03-10"
+
+
+@pytest.mark.parametrize("kind", ["Snare (active)", "Snare - old", "Snare removed", "Snare/trap"])
+def test_a_log_and_events_replace_each_others_snares_however_worded(park, record, write, kind):
+    log = write("log.csv", "date,id,km,snares\n2025-03-10,W0,1,2")
+    record(SNARE.replace("Snare", kind))
+    park.record(log, replace=True)
+    assert park.status()["total_finds"] == 2
+    assert sum(record(SNARE.replace("Snare", kind), replace=True).values()) == 1
+
+
+def test_a_bare_id_is_said_not_to_be_used(park, write):
+    receipt = park.record_tracks(events=write("e.csv", f"id,{HEAD}\n1,{SNARE}"))
+    assert 'call it "event id"' in " ".join(receipt.notes)

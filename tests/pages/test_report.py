@@ -9,6 +9,7 @@ import pytest
 import rankedcucb as rc
 from rankedcucb.campaign.example_park import GROUND, SETTINGS, layers_in
 from rankedcucb.campaign.planning.overview import overview
+from rankedcucb.policies import POLICIES
 
 expect = pytest.importorskip("playwright.sync_api").expect
 A4 = {"width": 695, "height": 1024}  # pixels inside the margins
@@ -178,3 +179,13 @@ def test_coverage_is_not_given_of_places_that_have_been_redrawn(campaign, write,
     campaign.set(write("new.csv", "id,tiger,deer,pig\nX,1,1,1\nY,2,1,1\n"))
     page = rc.write_report(campaign, tmp_path / "r.html", share=True).read_text("utf-8")
     assert "since been redrawn" in page and "At least once" not in page
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_report_gives_the_rankings_share_only_where_the_policy_heeds_it(
+    campaign, tmp_path, policy
+):
+    campaign.set(policy=policy)
+    heeds = (campaign.plan(reward_weight=0).weights != campaign.plan(reward_weight=1).weights).any()
+    page = rc.write_report(campaign, tmp_path / "r.html").read_text("utf-8")
+    assert ("counts for 20% of the aim" in page) == heeds

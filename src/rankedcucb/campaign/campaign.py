@@ -261,7 +261,7 @@ class Campaign:
         with self._reading() as store:
             return issued_for(store, period)
 
-    def issued_periods(self) -> list[str]:
+    def periods_with_plans(self) -> list[str]:
         """Those for which `issued_if_any` gives a plan."""
         with self._reading() as store:
             return present_periods(store)

@@ -64,6 +64,10 @@ class Cells:
             return self
         return Cells(pc.utf8_trim_whitespace(self.array))
 
+    def may_have_letters(self) -> bool:
+        """Is any byte past the digits and their marks? As unsigned, those of other scripts are."""
+        return any(_bytes(chunk).view(np.uint8).max(initial=0) > ord("9") for chunk in self._chunks)
+
     def all_match(self, pattern: str) -> bool:
         return bool(pc.all(pc.match_substring_regex(self.array, pattern)).as_py())
 

@@ -11,21 +11,24 @@ from .numbers import read_numbers
 
 _LETTERED = re.compile(r"(?P<before>[nsew]?) ?(?P<number>\d[\d.,]*) ?°? ?(?P<after>[nsew]?)")
 _OTHER_WORD = re.compile(r".*\d ?(?!(m[en]?|km|deg|degrees)$)[^\W\d]+")
-_SOUTH_OR_WEST = re.compile(r".*[(\[](°|deg|degrees)? ?(s|w|south|west)[)\]]")
+_SOUTH_OR_WEST = re.compile(r".*[ _°(\[](s|w|south|west)[)\]]?")
 
 
 def read_coordinates(column: Column, fix: str, blank: bool = False) -> np.ndarray:
     """As `read_numbers`. "3.49 S" is -3.49, and so is 3.49 under the header "Latitude (S)"."""
-    if any(re.search(r"[^\W\d]", cell) for cell in column.cells[:100]):
-        texts, codes = column.cells.distinct()
-        texts = [_signed(text.replace("º", "°")) for text in texts]
+    lettered = np.zeros(len(column), bool)
+    if column.cells.may_have_letters():
+        typed, codes = column.cells.distinct()
+        typed = [text.replace("º", "°") for text in typed]
+        texts = list(map(_signed, typed))
+        lettered = np.not_equal(texts, typed)[codes]
         # Such a word is no unit, and may be a hemisphere in another language.
         worded = np.array([bool(_OTHER_WORD.fullmatch(plain(text))) for text in texts])
         column.refuse_past_spare(worded[codes], f"is not a number. {fix}")
         column = replace(column, cells=Cells.of(texts)[codes])
     values = read_numbers(column, fix, signed=True, blank=blank)
-    if _SOUTH_OR_WEST.fullmatch(plain(column.name)) and not (values < 0).any():
-        return -values
+    if _SOUTH_OR_WEST.fullmatch(plain(column.name)) and not (values[~lettered] < 0).any():
+        values[~lettered] *= -1
     return values
 
 

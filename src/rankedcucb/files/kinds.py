@@ -19,6 +19,11 @@ def includes(name: str, kind: str) -> bool:
     return set(spelling(name)) <= set(spelling(kind)) and one_kind(name, kind)
 
 
+def counted_under(column: str, kind: str) -> bool:
+    """Would a log count an event of this kind in that column? "Snare removed" is under "snares"."""
+    return one_kind(column, kind) or set(spelling(column)) <= set(spelling(kind))
+
+
 def spelling(kind: str) -> tuple[str, ...]:
     """Equal for names that differ only in their plurals and in the marks between their words."""
     return tuple(word for level in _levels(kind) for word in level)
@@ -39,7 +44,7 @@ def _among(levels: list[list[str]], others: list[list[str]]) -> bool:
 
 
 def _levels(kind: str) -> list[list[str]]:
-    """The same words for "wire snares" and "wire_snare_rep"."""
-    levels = (re.findall(r"[^\W_]+", level) for level in kind.split(LEVELS))
+    """The same words for "wire snares" and "wire_snare_rep". "Snare (old)" has two levels."""
+    levels = (re.findall(r"[^\W_]+", level) for level in re.split(rf"{LEVELS}| - |\(", kind))
     kept = ([stem(word) for word in words if word != "rep"] for words in levels)
     return [words for words in kept if words]

@@ -35,10 +35,10 @@ def unit_in_header(header: str) -> str | None:
     """Also that of "Hours patrolled" and "km per day"; but "Day patrols" names none."""
     amount = re.split(r"\bper\b|/ ?day", plain(header.replace("_", " ")))[0]
     amount = re.sub(r"\bh+:m+(in)?(:s+)?\b", "hours", amount)
+    amount = re.sub(r"\d+[ -]?days?\b", "", amount)  # That is a period, as in "Visits (30 days)".
     bracketed = re.findall(r"[(\[](.*?)[)\]]", amount)
     plurals = re.findall(r"\b(?:km|[^\W\d]{2,}s)\b", amount)
-    units = list(filter(None, map(unit_named, [amount, *bracketed, *plurals])))
-    return min(units, key=lambda unit: unit == "days", default=None)  # "Km in the last 30 days"
+    return next(filter(None, map(unit_named, [amount, *bracketed, *plurals])), None)
 
 
 def same_unit(one: str, other: str) -> bool:

@@ -10,7 +10,7 @@ from ..storage.imports import Import
 from ..storage.state import State
 from ..totals.dated import overlapping, span_text, summed
 from ..totals.totals import Totals, as_records, effort_of
-from .log import described
+from .log_clashes import described
 from .receipt import files_of
 
 NOTICEABLE = 0.02  # km. Another copy of a track may move less than this across a border.

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...errors import InputError, amount, examples, plural
 from ...files.dialect import Dialect
-from ...files.facts import ANY_KIND, all_finds, kind_in, kinds_of
-from ...files.log import Log, LogColumns, kind_field, read_log
+from ...files.facts import all_finds, kind_in, kinds_of
+from ...files.log import Log, LogColumns, read_log
 from ..storage.imports import Import, next_number, standing_imports
 from ..storage.state import State
 from ..storage.store import Store
@@ -17,14 +17,20 @@ from ..totals.dated import first_overlap, keys, overlapping, span_text, summed
 from ..totals.logs import log_digest, standing_rows
 from ..totals.totals import as_records
 from .dates import check_dates, check_periods, refusal_of
+from .log_clashes import refuse_field_clashes, refuse_log_clashes, refuse_other_kinds
+from .log_copies import earlier_copy, needs_no_look
 from .options import RecordOptions
 from .overlap import Overlap, overlap
-from .receipt import Pending, Receipt, files_of, held_already
+from .receipt import Pending, Receipt, held_already
 from .rereading import readings, refuse_rereading
 from .units import unit_of
 
 ALL_FINDS = 20  # rows, from which a log with no empty visit is suspect
 HUGE = 50  # times max_effort, from which a row is likely to be a thousand times too large
+STILL_BESIDE = (
+    "Tracks and events that were added beside rows that are held still count. If they are the same "
+    "work, give this file with --replace once more."
+)
 
 
 def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialect) -> Receipt:
@@ -33,16 +39,14 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
     rows, totals = log.rows, summed(log.rows)
     read_as = readings([path], options, dialect)
     new = _as_import(next_number(store), log, log_digest(totals), state, options, read_as)
-    earlier = _earlier_copy(new, totals, imports)
-    if earlier and not options.replace and (options.add or not _was_replaced(earlier, imports)):
+    earlier = earlier_copy(new, totals, imports)
+    if earlier and needs_no_look(earlier, new, imports):
         again = f"To add all of its rows as further work, withdraw {earlier.number} first."
         return held_already(new, earlier, [again] if options.add else log.table.notes)
     _check_dates(log, totals, state, options)
 
     shared = overlap(totals, rows, state.totals.log)
-    from_field = state.totals.field_records(state.settings)
-    if options.no_finds:
-        from_field = from_field[np.isfinite(from_field["effort"])]
+    from_field = _field_records(state, options)
     in_field = overlapping(totals, from_field)
     # Rows that are held were set against the tracks when they first came. That choice stands,
     # unless the very file comes again to change it.
@@ -50,33 +54,42 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
     in_field &= ~settled
     if earlier and shared.same.all() and not in_field.any():
         return held_already(new, earlier, log.table.notes)
+
     if options.mode == "plain":
-        _refuse_other_kinds(log, state)
-        _refuse_field_clashes(totals[in_field], from_field, state)
-        _refuse_log_clashes(totals[shared.differs], state, imports)
-    if options.replace:
-        # Also where an earlier log overruled them, as that one may be withdrawn.
-        field = np.r_[as_records(state.totals.travel), as_records(state.totals.found)]
-        beside = overlapping(totals, state.totals.overruled) & overlapping(totals, field)
-        new = new.holding(overruled=totals[in_field | beside])
+        refuse_other_kinds(log, state)
+        refuse_field_clashes(totals[in_field], from_field, state)
+        refuse_log_clashes(totals[shared.differs], state, imports)
     if not shared.same.all():
         refuse_rereading(new, imports)
-    if not options.complete and not shared.same.all():
-        _refuse_finds_alone(path, rows)
+        if not options.complete:
+            _refuse_finds_alone(path, rows)
+    if options.replace:
+        new = new.holding(overruled=totals[in_field | _overruled_before(totals, state)])
 
-    held, overruled = standing_rows([new], state.totals.log, state.totals.overruled)
-    settings = replace(state.settings, unit=state.settings.unit or log.unit)
-    after = replace(
-        state, settings=settings, totals=replace(state.totals, log=held, overruled=overruled)
-    )
     notes = [_account(rows, totals, shared, in_field, options), *log.table.notes]
     if options.replace and settled.any():
-        notes.append(
-            "Tracks and events that were added beside rows that are held still count. If they are "
-            "the same work, give this file with --replace once more."
-        )
+        notes.append(STILL_BESIDE)
     notes += _cautions(rows, state)
-    return Pending(new, [path], state, after, notes).finish(store, options.dry_run)
+    return Pending(new, [path], state, _with_log(state, new), notes).finish(store, options.dry_run)
+
+
+def _field_records(state: State, options: RecordOptions) -> np.ndarray:
+    """What the log could clash with. One of effort alone leaves events be."""
+    records = state.totals.field_records(state.settings)
+    return records[np.isfinite(records["effort"])] if options.no_finds else records
+
+
+def _overruled_before(totals: np.ndarray, state: State) -> np.ndarray:
+    """Where an earlier log took the place of tracks or events. That one may yet be withdrawn."""
+    field = np.r_[as_records(state.totals.travel), as_records(state.totals.found)]
+    return overlapping(totals, state.totals.overruled) & overlapping(totals, field)
+
+
+def _with_log(state: State, new: Import) -> State:
+    log, overruled = standing_rows([new], state.totals.log, state.totals.overruled)
+    settings = replace(state.settings, unit=state.settings.unit or new.unit)
+    totals = replace(state.totals, log=log, overruled=overruled)
+    return replace(state, settings=settings, totals=totals)
 
 
 def _as_import(
@@ -135,42 +148,6 @@ def _read(
     )
 
 
-def _earlier_copy(new: Import, totals: np.ndarray, imports: list[Import]) -> Import | None:
-    """The import that was this very file. Another team's may have equal rows, and be added."""
-    for held in reversed(imports):
-        same_file = held.text == new.text or held.files == new.files
-        if (
-            held.digest == new.digest
-            and _same_kinds(held, totals)
-            and (same_file or new.mode != "add")
-        ):
-            return held
-        if new.mode == "add" and (held.text, held.first) == (new.text, new.first):
-            raise InputError(
-                f"{files_of(new)} came before, as import {held.number}, and --add would count its "
-                "effort twice. To read other columns of it, say --replace.",
-                "add",
-            )
-    return None
-
-
-def _same_kinds(held: Import, totals: np.ndarray) -> bool:
-    """Do its finds divide among kinds as these `summed` rows do? Format 1 kept no kinds."""
-    if held.kinds not in ([], kinds_of(totals)):
-        return False
-    if len(held.kinds) < 2:
-        return True
-    theirs = summed(held.facts("log"))
-    return all(np.array_equal(theirs[kind], totals[kind]) for kind in held.kinds)
-
-
-def _was_replaced(earlier: Import, imports: list[Import]) -> bool:
-    """Has a later log corrected any of its rows?"""
-    later = [held for held in imports if held.number > earlier.number and held.has("log")]
-    corrections = [held.facts("log") for held in later if held.mode == "replace"]
-    return any(overlapping(rows, earlier.facts("log")).any() for rows in corrections)
-
-
 def _check_dates(log: Log, totals: np.ndarray, state: State, options: RecordOptions) -> None:
     rows = log.rows
     refuse = (
@@ -184,61 +161,6 @@ def _check_dates(log: Log, totals: np.ndarray, state: State, options: RecordOpti
             f'The file gives location "{state.all_ids[totals["location"][k]]}" both for {one} and '
             f"for {other}, which overlap. Keep only one."
         )
-
-
-def _refuse_other_kinds(log: Log, state: State) -> None:
-    """A new kind where a held one has gone may be the same column under another name."""
-    held = state.totals.log[overlapping(state.totals.log, log.rows)]
-    recorded = {kind for kind in kinds_of(held) if np.isfinite(held[kind]).any()} - {ANY_KIND}
-    new = set(kinds_of(log.rows)) - recorded - {ANY_KIND}
-    gone = recorded - set(map(kind_field, log.table.names))
-    if new and gone:
-        ours, theirs = (examples(sorted(kind_in(k) for k in kinds)) for kinds in (gone, new))
-        raise InputError(
-            f"The campaign holds these visits with finds of {ours}, and {log.table.file} has "
-            f"{theirs} instead. If they are one thing, give the column its old name. If they are "
-            "another kind, found on the same visits, say --replace, which keeps both kinds. If "
-            "the file is further work, say --add.",
-            "replace",
-        )
-
-
-def _refuse_field_clashes(clash: np.ndarray, from_field: np.ndarray, state: State) -> None:
-    if len(clash):
-        held = from_field[overlapping(from_field, clash[:1])]
-        raise InputError(
-            f"The campaign has tracks or events for {len(clash):,} of the file's locations and "
-            f'dates. For example, at "{state.all_ids[clash["location"][0]]}" they give '
-            f"{described(held)}, and the file has {described(clash[:1])}. If that is the same "
-            "work, leave those rows out, or use --replace to count them in place of all that is "
-            "held there. If it is further work, use --add.",
-            "replace",
-        )
-
-
-def _refuse_log_clashes(clash: np.ndarray, state: State, imports: list[Import]) -> None:
-    if not len(clash):
-        return
-    first = clash[:1]
-    held = state.totals.log[overlapping(state.totals.log, first)]
-    logs = [s for s in imports if s.has("log") and overlapping(first, s.facts("log")).any()]
-    restating = max((k for k, source in enumerate(logs) if source.mode != "add"), default=0)
-    sources = [f"import {source.number} ({files_of(source)})" for source in logs[restating:][-3:]]
-    raise InputError(
-        f"The campaign holds something different for {len(clash):,} of the file's locations and "
-        f'dates. For example, at "{state.all_ids[first["location"][0]]}" it holds '
-        f"{described(held)}, from {' and '.join(sources)}, and the file has {described(first)}. "
-        "Use --replace to drop all that is held there, or --add to add every row of the file, as "
-        "further work. To correct only one of several imports, withdraw it first.",
-        "replace",
-    )
-
-
-def described(rows: np.ndarray) -> str:
-    """What some rows of a log add up to."""
-    amounts = {"effort": rows["effort"], "finds": all_finds(rows)}
-    given = [f"{n} {amount(np.nansum(v))}" for n, v in amounts.items() if np.isfinite(v).any()]
-    return f"{' and '.join(given)} for {span_text(rows['first'].min(), rows['last'].max())}"
 
 
 def _refuse_finds_alone(path: Path, rows: np.ndarray) -> None:
@@ -264,9 +186,7 @@ def _account(
     if options.add:
         on_top = rows_in(shared.same | shared.extended | shared.differs | in_field)
         return f"Rows: {len(rows):,} new, of which {on_top:,} add to a location and date held."
-    held, corrected = (
-        rows_in(shared.same & ~in_field) + shared.repeated,
-        rows_in(shared.differs | in_field),
-    )
+    held = rows_in(shared.same & ~in_field) + shared.repeated
+    corrected = rows_in(shared.differs | in_field)
     new = max(len(rows) - held - corrected, 0)
     return f"Rows: {new:,} new, {held:,} already held, {corrected:,} corrected."

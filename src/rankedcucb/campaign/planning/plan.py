@@ -159,7 +159,7 @@ class Plan:
             cause = "The ranking rules" if self.problem.harm.all() else "Threats of no harm rule"
             notes.append(
                 f"{cause} out {ruled_out:,} of the locations, whatever is found there."
-                + (BACK_IN if self.problem.harm.all() else "")
+                + (BACK_IN if self.problem.harm.all() and self._policy_weights is None else "")
             )
         if unknown := unknown_threats(self.settings, list(self.state.totals.finds_by_kind())):
             notes.append(f"The threat {examples(unknown)} matches no find, so it changes nothing.")

@@ -10,7 +10,7 @@ from hashlib import sha256
 import numpy as np
 
 from ...files.facts import ANY_KIND, all_finds, kind_in, kinds_of, log_rows
-from ...files.kinds import one_kind
+from ...files.kinds import counted_under
 from ..storage.imports import Import
 from .dated import keys, overlapping, summed
 from .totals import of_all_kinds
@@ -81,7 +81,7 @@ def _without(log: np.ndarray, restated: np.ndarray, by: Import) -> np.ndarray:
 def _restates(source: Import, field: str) -> bool:
     if source.has("log"):
         return field in source.kinds or ANY_KIND in (field, *(source.kinds or [ANY_KIND]))
-    return any(one_kind(kind_in(field), kind) for kind in source.kinds)
+    return any(counted_under(kind_in(field), kind) for kind in source.kinds)
 
 
 def restated_in_field(imports: Iterable[Import], amount: str) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...files.facts import ANY_KIND, DATED, all_finds, kind_in, kinds_of, log_rows
-from ...files.kinds import one_kind
+from ...files.kinds import counted_under
 from ...files.units import PER_HOUR, PER_KM, unit_named
 from ..periods import Calendar
 from ..settings import Settings
@@ -51,7 +51,7 @@ class Totals:
         found = self.found
         for name in kinds_of(self.overruled):
             lost = overlapping(found, self.overruled[np.isfinite(self.overruled[name])])
-            lost[lost] = [one_kind(kind, kind_in(name)) for kind in found["kind"][lost]]
+            lost[lost] = [counted_under(kind_in(name), kind) for kind in found["kind"][lost]]
             found = found[~lost]
         return found
 

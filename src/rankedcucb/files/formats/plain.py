@@ -12,5 +12,5 @@ LAYOUT = Layout(
         "patrol", "device id", "device", "track id", "track", "track name", "segment", "segment id",
         "track fid", "track seg id", "team", "ranger", "imei",
     ),
-    ids=("event id",),
+    ids=("event id", "observation id"),
 )  # fmt: skip

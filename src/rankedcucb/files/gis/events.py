@@ -19,6 +19,7 @@ from .kinds import Kinds, mentions
 
 PLAIN_COUNTS = ("count", "number", "quantity")
 COUNT_NAMES = (*PLAIN_COUNTS, "number of snares", *FINDS_NAMES)
+ROW_NUMBERS = ("id", "no")
 _PERSON = re.compile(
     r".*(member|leader|observer|ranger|employee|pilot|scout|officer|staff|recorder|person|membre"
     r"|(reported|recorded|modified|found|created)by)s?(name|id)?|(first|last|given|family)name"
@@ -73,6 +74,11 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     labels = np.array(list(columns[ids[0]].cells), object) if ids else columns[place[0]].rows
     shown = table.encoding_note(kinds.listed(columns))
     reader.notes += shown
+    if not ids and (unsure := table.matching(ROW_NUMBERS)):
+        reader.notes.append(
+            f'{path.name}: the column "{unsure[0]}" may only number the rows, so events are known '
+            'by their time, kind and place. To have them known by it, call it "event id".'
+        )
     if numbers and not (finds or count):
         counted = _is_count_of(numbers[0], events["kind"]) if match and kinds.names else True
         reader.notes.append(_on_uncounted(columns[numbers[0]], chosen & placed & counted))

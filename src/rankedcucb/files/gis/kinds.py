@@ -17,9 +17,14 @@ _KIND = re.compile(
 )
 _FROM_A_LIST = re.compile(r".*(category\d*|type(internalvalue|value)?|kind|threat)")
 """Columns that are filled from a list. Any other may be typed freely, and so name someone."""
-_FURTHER = r"(or|(signs?|evidence|traces?) of) ([a-z]+ )?"
-_DENIED = re.compile(rf"\b(non[ -]|not (an? )?|(no|without) ([a-z]+ )?({_FURTHER})?)$")
-"""What comes before the word in "non-snare", "no active snares" and "no sign of wire snares"."""
+# Only set phrases deny a word, as "no arrests snare removed" does not.
+_QUALIFIER = "any|new|old|fresh|recent|active|other|more|wire|cable|signs?|evidence|traces?|of"
+_DENIED_BEFORE = re.compile(
+    rf"\b(non[ -]|not (an? )?|(no|without) ([a-z]+(, [a-z]+)*,? or )?(({_QUALIFIER}) )*)$"
+)
+_DENIED_AFTER = re.compile(r":? (none|nil|not (found|seen|present))\b|: ?(no|0)$")
+_LIST_START = re.compile(r"\bno ([a-z]+, )+$")
+_LIST_END = re.compile(r"(, [a-z]+)*,? or ")
 SHORT = 2  # words. Where no column is filled from a list, so short a cell is taken for a kind.
 
 
@@ -110,4 +115,10 @@ def mentions(text: str, term: str) -> bool:
     text, term = plain(text.replace("_", " ")), plain(term.replace("_", " "))
     forms = "|".join(map(re.escape, (term.removesuffix("s"), stem(term))))
     places = re.finditer(rf"(?<![a-z])({forms})(e?s)?(?![a-z])", text)
-    return any(not _DENIED.search(text[: place.start()]) for place in places)
+    return any(not _is_denied(text[: place.start()], text[place.end() :]) for place in places)
+
+
+def _is_denied(before: str, after: str) -> bool:
+    """As in "no sign of snares", "snares: none" and "no camps, snares or traps"."""
+    in_a_list = _LIST_START.search(before) and _LIST_END.match(after)
+    return bool(_DENIED_BEFORE.search(before) or _DENIED_AFTER.match(after) or in_a_list)

@@ -104,20 +104,28 @@ class Times:
         stated = [in_header, *offset[in_cell][:1].tolist()]
         return Stamps(rows, next((ahead for ahead in stated if ahead), None))
 
-    def _days_later(self, times: Column, days: np.ndarray, header: str) -> np.ndarray | int:
+    def _days_later(self, times: Column, days: np.ndarray, header: str) -> np.ndarray:
         """How far whole timestamps are past the `days` beside them, which may be a patrol's first.
 
-        But a program may have put a made-up date, such as that of the export, before every time.
+        If that is far, a program may have put a made-up date before each time. Only the user knows.
         """
         if all(len(cell) < len("1/1/26 8:00") for cell in times.cells[:100]):
-            return 0
+            return np.zeros_like(days)
         own = read_moments(replace(times, spare=len(times)), self.order).first
         is_dated = (own > 1) & (days != NO_DAY)  # A bare time may have become one of 1900 or 1970.
         later = np.where(is_dated, own - days, 0)
         # A day either way is no more than another clock can make.
         most = LONGEST_PATROL if "patrol" in key(header) or "start" in key(header) else 1
-        is_near = ((later >= -1) & (later <= most)).all()
-        return later if is_near or len(np.unique(own[is_dated])) > 1 else 0
+        is_far = (later < -1) | (later > most)
+        if self.date and is_far.any():
+            return np.zeros_like(days)
+        times.refuse(
+            is_far,
+            f'has another date than the column "{header}". Name the column whose dates are right '
+            "with --date.",
+            "date",
+        )
+        return later
 
 
 def undated(file: str) -> InputError:

@@ -37,7 +37,7 @@ def state(session: Session, form: Form) -> Form:
             "trails": bool(land and land.trails),
         },
         "imports": fragment("imports", campaign.imports()),
-        **_periods(held, campaign.issued_periods()),
+        **_periods(held, campaign.periods_with_plans()),
     }
 
 
