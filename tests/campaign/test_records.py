@@ -259,3 +259,11 @@ def test_cumulative_exports_may_name_kinds_or_not_by_turns(tmp_path, cells, writ
             finds = "snares,camps" if named else "finds"
             park.record(write("log.csv", "\n".join([f"date,id,km,{finds}", *lines])), finds=finds)
             assert totals(park) == (rows[:end, 1].sum(), rows[:end, 2:].sum())
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_kinds_outlast_an_export_of_totals_and_are_still_guarded(empty, write, replace):
+    empty.record(write("a.csv", KINDS + "2,1"), finds="snares,camps")
+    empty.record(write("b.csv", f"{HEAD}2025-01-04,A,2,3\n2025-01-05,A,1,0"), replace=replace)
+    with pytest.raises(rc.InputError, match=r"2 and snares 2 and camps 1.*snares 0 and camps 3"):
+        empty.record(write("c.csv", KINDS + "0,3"), finds="snares,camps")

@@ -43,3 +43,8 @@ def test_no_other_word_is_dropped(position, cell):
 def test_a_cells_own_letter_goes_before_the_headers(header):
     column = Column("c.csv", header, Cells.of(["0.2"] * 100 + ["0.1 S", "0.3 N"]), np.arange(102))
     assert read_coordinates(column, "")[-3:].tolist() == [-0.2, -0.1, 0.3]
+
+
+@pytest.mark.parametrize("header", ["Northing (UTM 36 South)", "Latitude (N or S)", "lat_n_s"])
+def test_other_words_in_a_header_change_no_sign(header):
+    assert read_coordinates(Column("c.csv", header, Cells.of(["3.2"]), np.arange(1)), "") == [3.2]

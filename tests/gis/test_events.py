@@ -167,6 +167,8 @@ def test_a_row_of_totals_under_events_is_mentioned(park, write):
         ("snare", '"No camps, snares or traps"', 0),
         ("snare", "Snare not found", 0),
         ("snare", "Snares: none", 0),
+        ("snare", "snare (none)", 0),
+        ("snare", "No of snares removed", 1),
     ],
 )
 def test_a_match_allows_for_plurals_and_denials(record, match, kind, finds):
@@ -214,3 +216,16 @@ def test_a_log_and_events_replace_each_others_snares_however_worded(park, record
 def test_a_bare_id_is_said_not_to_be_used(park, write):
     receipt = park.record_tracks(events=write("e.csv", f"id,{HEAD}\n1,{SNARE}"))
     assert 'call it "event id"' in " ".join(receipt.notes)
+
+
+def test_a_log_of_elephants_replaces_no_elephant_carcass(park, record, write):
+    record(SNARE.replace("Snare", "Elephant carcass"))
+    log = write("log.csv", "date,id,km,elephants\n2025-03-10,W0,1,0")
+    park.record(log, finds="elephants", replace=True)
+    assert park.status()["finds_by_kind"] == {"elephant carcass": 1}
+
+
+def test_a_named_column_of_dates_holds(park, record):
+    row = "Snare,2025-03-10,2025-03-09 08:00,30.004321,0.005"
+    record(row, head="type,date,time,lon,lat", date="date")
+    assert park.imports()[0]["first_date"] == "2025-03-10"

@@ -296,3 +296,14 @@ def test_a_withdrawal_may_not_leave_a_log_and_tracks_both_counting(park, write, 
     park.withdraw(3)
     park.withdraw(2)
     assert park.status()["total_effort"] == pytest.approx(8 * KM if last == "log" else 2, rel=1e-3)
+
+
+def test_a_new_map_may_lose_replaced_tracks_but_not_count_them_again(park, write, geojson, box):
+    west = "a,2025-03-10T08:00Z,30.001,0.005\na,2025-03-10T09:00Z,30.006,0.005\n"
+    east = "b,2025-03-10T08:00Z,30.011,0.015\nb,2025-03-10T09:00Z,30.019,0.015\n"
+    park.record_tracks(write("a.csv", HEAD + west + east), no_finds=True)
+    park.record(write("b.csv", "date,id,km,finds\n2025-03-10,W0,1,0"), replace=True)
+    with pytest.raises(rc.InputError, match=r"0\.56 km would count again"):
+        park.set(geojson("new.geojson", (box(30, 0), {"id": "N", "tiger": 1})))
+    park.set(geojson("new.geojson", (box(30.01, 0.01), {"id": "N", "tiger": 1})))
+    assert park.status()["total_effort"] == pytest.approx(1 + 8 * KM, rel=1e-3)

@@ -11,7 +11,9 @@ from .numbers import read_numbers
 
 _LETTERED = re.compile(r"(?P<before>[nsew]?) ?(?P<number>\d[\d.,]*) ?°? ?(?P<after>[nsew]?)")
 _OTHER_WORD = re.compile(r".*\d ?(?!(m[en]?|km|deg|degrees)$)[^\W\d]+")
-_SOUTH_OR_WEST = re.compile(r".*[ _°(\[](s|w|south|west)[)\]]?")
+_SOUTH_OR_WEST = re.compile(
+    r"(lat|latitude|lon|long|longitude)[ _°(\[]+(deg |degrees )?(s|w|south|west)[)\]]?"
+)
 
 
 def read_coordinates(column: Column, fix: str, blank: bool = False) -> np.ndarray:

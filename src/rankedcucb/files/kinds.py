@@ -5,6 +5,11 @@ from functools import lru_cache
 
 LEVELS = " / "
 """Between the parts of an event's kind, from broad to narrow: "human activity / trap / snare"."""
+STATES = {
+    "active", "inactive", "set", "sprung", "new", "fresh", "recent", "old", "very old", "abandoned",
+    "removed", "destroyed", "unknown",
+}  # fmt: skip
+"""As a last category, these say how a thing was found, and not what it was."""
 
 
 @lru_cache(maxsize=4096)
@@ -21,7 +26,9 @@ def includes(name: str, kind: str) -> bool:
 
 def counted_under(column: str, kind: str) -> bool:
     """Would a log count an event of this kind in that column? "Snare removed" is under "snares"."""
-    return one_kind(column, kind) or set(spelling(column)) <= set(spelling(kind))
+    states = "|".join([*STATES, "found", "wire"])
+    things = (re.sub(rf"(?<=\w)( ({states}))+$", "", part) for part in re.split(r"\b/\b", kind))
+    return one_kind(column, kind) or any(one_kind(column, thing) for thing in things)
 
 
 def spelling(kind: str) -> tuple[str, ...]:

@@ -62,5 +62,8 @@ def refuse_log_clashes(clash: np.ndarray, state: State, imports: list[Import]) -
 def described(rows: np.ndarray) -> str:
     """What some rows of a log add up to."""
     amounts = {"effort": rows["effort"], "finds": all_finds(rows)}
+    kinds = [kind for kind in kinds_of(rows) if kind != ANY_KIND or np.nansum(rows[kind])]
+    if len(kinds) > 1:
+        amounts = {"effort": rows["effort"]} | {kind_in(k) or "other finds": rows[k] for k in kinds}
     given = [f"{n} {amount(np.nansum(v))}" for n, v in amounts.items() if np.isfinite(v).any()]
     return f"{' and '.join(given)} for {span_text(rows['first'].min(), rows['last'].max())}"

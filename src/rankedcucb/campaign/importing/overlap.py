@@ -30,13 +30,15 @@ def overlap(totals: np.ndarray, rows: np.ndarray, log: np.ndarray) -> Overlap:
     same_dates, kinds = np.isin(keys(held), keys(totals)), kinds_of(rows)
     # Such as a month's total over its days, which can only differ.
     other_dates = overlapping(totals, held[~same_dates])
+    by_kind = summed(_comparable(held[same_dates], kinds))
     held = _comparable_held(held[same_dates], kinds)
 
     ours = summed(held)
     shared = np.searchsorted(keys(totals), keys(ours))
     theirs = _comparable(totals[shared], kinds)
-    agrees, says_more = _agrees(ours, theirs), _says_more(ours, theirs, kinds)
-    unequal = keys(ours[~agrees])
+    no_fewer = ~np.logical_or.reduce([theirs[kind] < by_kind[kind] for kind in kinds])
+    agrees, says_more = _agrees(ours, theirs) & no_fewer, _says_more(ours, theirs, kinds)
+    unequal = keys(ours[~agrees & no_fewer])
     repeats = _repeated_rows(_at(held, unequal), _comparable(_at(rows, unequal), kinds))
 
     same[shared] = agrees & ~says_more

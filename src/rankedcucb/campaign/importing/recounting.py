@@ -23,9 +23,7 @@ SLIGHT_KM, SLIGHT_SHARE = 0.2, 0.001  # as much as cutting at other midnights ma
 
 def refuse_recount(before: State, after: State, imports: Sequence[Import]) -> None:
     """`after` has the same imports, counted on another map or in another zone."""
-    counted = _counted(after.totals) - _counted(before.totals)
-    held = _held(after.totals) - _held(before.totals)
-    if revived := _in_words(*np.minimum(counted, counted - held)):
+    if revived := _in_words(*_revived(before, after)):
         raise InputError(
             f"Tracks and events with {revived} would count again, beside the log that was given in "
             "their place, as they would fall at other locations or on other days than its rows. "
@@ -77,17 +75,26 @@ def _on_two_clocks(imports: Sequence[Import]) -> bool:
 
 def _excess(one: Totals, other: Totals) -> str:
     """What `one` has of tracks and events beyond `other`, in words; or nothing."""
-    km, finds = _held(one) - _held(other)
-    return _in_words(km if km > SLIGHT_SHARE * _held(other)[0] else 0, finds)
+    theirs = _sums(other.travel, other.found)
+    km, finds = _sums(one.travel, one.found) - theirs
+    return _in_words(km if km > SLIGHT_SHARE * theirs[0] else 0, finds)
 
 
-def _held(totals: Totals) -> np.ndarray:
-    return _sums(totals.travel, totals.found)
+def _revived(before: State, after: State) -> np.ndarray:
+    """The kilometres and finds that logs no longer overrule, unless those have left the map."""
+    if not len(before.totals.overruled) or before.park.map is None:
+        return np.zeros(2)
+    lon, lat = np.transpose(before.park.map.points)
+    on_the_map = before.numbers[after.ground().overlay.locate(lon, lat) >= 0]
+    return _overruled(before.totals, on_the_map) - _overruled(after.totals, on_the_map)
 
 
-def _counted(totals: Totals) -> np.ndarray:
-    """Without what logs have taken the place of."""
-    return _sums(totals.counted_travel, totals.counted_finds)
+def _overruled(totals: Totals, locations: np.ndarray) -> np.ndarray:
+    def there(rows: np.ndarray) -> np.ndarray:
+        return rows[np.isin(rows["location"], locations)]
+
+    held = _sums(there(totals.travel), there(totals.found))
+    return held - _sums(there(totals.counted_travel), there(totals.counted_finds))
 
 
 def _sums(travel: np.ndarray, found: np.ndarray) -> np.ndarray:

@@ -8,16 +8,11 @@ import numpy as np
 
 from ...errors import InputError, examples
 from ...files.header import key
-from ...files.kinds import LEVELS, includes, one_kind, spelling
+from ...files.kinds import LEVELS, STATES, includes, one_kind, spelling
 from ..settings import Settings
 
 MOST_UNNAMED = 5  # kinds that are told apart although no threat names them
 OTHER = "other"
-STATES = {
-    "active", "inactive", "set", "sprung", "new", "fresh", "recent", "old", "very old", "abandoned",
-    "removed", "destroyed", "unknown",
-}  # fmt: skip
-"""As a last category, these say how a thing was found, and not what it was."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ def standing_rows(
     for new in imports:
         if new.has("log"):
             rows = new.facts("log")
-            kept = _with_held_kinds(rows, parts) if new.mode == "plain" else rows
+            kept = rows if new.mode == "add" else _with_held_kinds(rows, parts)
             if new.mode != "add":
                 parts = [left for part in parts if len(left := _without(part, rows, new))]
             parts.append(kept)
@@ -43,11 +43,17 @@ def _with_held_kinds(rows: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
     """If the rows name no kinds, the finds that they repeat keep those that the log has for them.
 
     The kinds are dealt out in turn to a location and date's rows, and each row keeps its total.
+    What is left, if only 0, stays of no kind. So `overlap` knows to compare those rows by totals.
     """
     named = [part for part in parts if kinds_of(part) != [ANY_KIND]]
     if kinds_of(rows) != [ANY_KIND] or not named:
         return rows
-    held, spans = summed(_joined(named)), keys(rows)
+    held, totals, spans = summed(_joined(named)), summed(rows), keys(rows)
+    held = held[np.isin(keys(held), spans)]
+    kinds = [kind for kind in kinds_of(held) if kind != ANY_KIND]
+    known = np.nansum([held[kind] for kind in kinds], axis=0)
+    # Where there are now fewer, nothing tells which have gone.
+    held = held[known <= totals[ANY_KIND][np.searchsorted(keys(totals), keys(held))]]
     (repeats,) = np.isin(spans, keys(held)).nonzero()
     repeats = repeats[np.argsort(spans[repeats], kind="stable")]
     at, finds = np.searchsorted(keys(held), spans[repeats]), rows[ANY_KIND][repeats]
@@ -55,7 +61,6 @@ def _with_held_kinds(rows: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
     before = np.nancumsum(finds) - np.nan_to_num(finds)
     before -= before[np.searchsorted(at, at)]
 
-    kinds = [kind for kind in kinds_of(held) if kind != ANY_KIND]
     rows, dealt = _stacked([rows], [ANY_KIND, *kinds]), np.zeros(len(repeats))
     for kind in kinds:
         so_far = dealt + np.nan_to_num(held[kind][at])

@@ -111,16 +111,15 @@ class Times:
         """
         if all(len(cell) < len("1/1/26 8:00") for cell in times.cells[:100]):
             return np.zeros_like(days)
-        own = read_moments(replace(times, spare=len(times)), self.order).first
-        is_dated = (own > 1) & (days != NO_DAY)  # A bare time may have become one of 1900 or 1970.
-        later = np.where(is_dated, own - days, 0)
+        own = read_moments(replace(times, spare=len(times)), self.order)
+        is_dated = (own.first > 1) & (days != NO_DAY)  # A bare time may have become one of 1900.
+        later = np.where(is_dated, own.first - days, 0)
+        if self.date:  # The named column holds, but a stated clock may be on the day beside it.
+            return later * (np.isfinite(own.offset) & (np.abs(later) <= 1))
         # A day either way is no more than another clock can make.
         most = LONGEST_PATROL if "patrol" in key(header) or "start" in key(header) else 1
-        is_far = (later < -1) | (later > most)
-        if self.date and is_far.any():
-            return np.zeros_like(days)
         times.refuse(
-            is_far,
+            (later < -1) | (later > most),
             f'has another date than the column "{header}". Name the column whose dates are right '
             "with --date.",
             "date",
