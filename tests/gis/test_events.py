@@ -168,6 +168,7 @@ def test_a_row_of_totals_under_events_is_mentioned(park, write):
         ("snare", "Snare not found", 0),
         ("snare", "Snares: none", 0),
         ("snare", "snare (none)", 0),
+        ("snare", "Snare-free", 0),
         ("snare", "No of snares removed", 1),
     ],
 )
