@@ -39,7 +39,9 @@ def test_no_other_word_is_dropped(position, cell):
         position("lon,lat", f"{cell},3.49 N")
 
 
-@pytest.mark.parametrize("header", ["Latitude (S)", "Lat °S", "lat_south"])
+@pytest.mark.parametrize(
+    "header", ["Latitude (S)", "Lat °S", "GPS Lat. (ºS)", "Lat (decimal degrees S)", "lat_south"]
+)
 def test_a_cells_own_letter_goes_before_the_headers(header):
     column = Column("c.csv", header, Cells.of(["0.2"] * 100 + ["0.1 S", "0.3 N"]), np.arange(102))
     assert read_coordinates(column, "")[-3:].tolist() == [-0.2, -0.1, 0.3]

@@ -169,6 +169,7 @@ def test_a_row_of_totals_under_events_is_mentioned(park, write):
         ("snare", "Snares: none", 0),
         ("snare", "snare (none)", 0),
         ("snare", "Snare-free", 0),
+        ("snare", "Snare - No", 0),
         ("snare", "No of snares removed", 1),
     ],
 )
@@ -230,3 +231,19 @@ def test_a_named_column_of_dates_holds(park, record):
     row = "Snare,2025-03-10,2025-03-09 08:00,30.004321,0.005"
     record(row, head="type,date,time,lon,lat", date="date")
     assert park.imports()[0]["first_date"] == "2025-03-10"
+
+
+@pytest.mark.parametrize(
+    ("column", "finds"), [("Snares removed", 1), ("snare_count", 1), ("loops", 2)]
+)
+def test_replace_knows_a_column_for_the_events_or_says_what_stays(park, write, column, finds):
+    events = write("e.csv", f"{HEAD}\n{SNARE}")
+    park.record_tracks(events=events)
+    log = write("log.csv", f"date,id,km,{column}\n2025-03-10,W0,1,1")
+    notes = park.record(log, finds=column, replace=True).notes
+    assert park.status()["total_finds"] == finds
+    assert ('"snare" there still count' in " ".join(notes)) == (finds == 2)
+    park.withdraw(1)
+    notes = park.record_tracks(events=events, replace=True).notes
+    assert park.status()["total_finds"] == finds
+    assert ('"loops" there still count' in " ".join(notes)) == (finds == 2)

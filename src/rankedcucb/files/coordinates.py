@@ -11,9 +11,8 @@ from .numbers import read_numbers
 
 _LETTERED = re.compile(r"(?P<before>[nsew]?) ?(?P<number>\d[\d.,]*) ?°? ?(?P<after>[nsew]?)")
 _OTHER_WORD = re.compile(r".*\d ?(?!(m[en]?|km|deg|degrees)$)[^\W\d]+")
-_SOUTH_OR_WEST = re.compile(
-    r"(lat|latitude|lon|long|longitude)[ _°(\[]+(deg |degrees )?(s|w|south|west)[)\]]?"
-)
+_ANGLES = {"lat", "latitude", "lon", "long", "lng", "longitude"}
+_BESIDE_ANGLES = {"gps", "in", "decimal", "deg", "degrees", "dd"}
 
 
 def read_coordinates(column: Column, fix: str, blank: bool = False) -> np.ndarray:
@@ -29,9 +28,16 @@ def read_coordinates(column: Column, fix: str, blank: bool = False) -> np.ndarra
         column.refuse_past_spare(worded[codes], f"is not a number. {fix}")
         column = replace(column, cells=Cells.of(texts)[codes])
     values = read_numbers(column, fix, signed=True, blank=blank)
-    if _SOUTH_OR_WEST.fullmatch(plain(column.name)) and not (values[~lettered] < 0).any():
+    if _is_south_or_west(column.name) and not (values[~lettered] < 0).any():
         values[~lettered] *= -1
     return values
+
+
+def _is_south_or_west(header: str) -> bool:
+    """As "Lat. (ºS)" is; but neither "Latitude (N or S)" nor "Northing (UTM 36 S)"."""
+    words = set(re.findall("[a-z]+", plain(header.replace("º", "°"))))
+    others = words - _ANGLES - _BESIDE_ANGLES
+    return bool(words & _ANGLES) and len(others) == 1 and others <= {"s", "w", "south", "west"}
 
 
 def _signed(text: str) -> str:

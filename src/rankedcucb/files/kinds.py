@@ -26,9 +26,14 @@ def includes(name: str, kind: str) -> bool:
 
 def counted_under(column: str, kind: str) -> bool:
     """Would a log count an event of this kind in that column? "Snare removed" is under "snares"."""
-    states = "|".join([*STATES, "found", "wire"])
-    things = (re.sub(rf"(?<=\w)( ({states}))+$", "", part) for part in re.split(r"\b/\b", kind))
-    return one_kind(column, kind) or any(one_kind(column, thing) for thing in things)
+    things = re.split(r"\b/\b", kind)
+    return one_kind(column, kind) or any(one_kind(_bare(column), _bare(t)) for t in things)
+
+
+def _bare(name: str) -> str:
+    """Without last words that say how it was found, or that it was counted."""
+    words = "|".join([*STATES, "found", "collected", "seen", "wire", "count", "total"])
+    return re.sub(rf"(?<=\w)([ _]({words}))+$", "", name)
 
 
 def spelling(kind: str) -> tuple[str, ...]:

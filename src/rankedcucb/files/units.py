@@ -33,12 +33,17 @@ def unit_named(text: str) -> str | None:
 
 def unit_in_header(header: str) -> str | None:
     """Also that of "Hours patrolled" and "km per day"; but "Day patrols" names none."""
-    amount = re.split(r"\bper\b|/ ?day", plain(header.replace("_", " ")))[0]
-    amount = re.sub(r"\bh+:m+(in)?(:s+)?\b", "hours", amount)
-    amount = re.sub(r"\d+[ -]?days?\b", "", amount)  # That is a period, as in "Visits (30 days)".
-    bracketed = re.findall(r"[(\[](.*?)[)\]]", amount)
-    plurals = re.findall(r"\b(?:km|[^\W\d]{2,}s)\b", amount)
-    return next(filter(None, map(unit_named, [amount, *bracketed, *plurals])), None)
+    text = plain(header.replace("_", " "))
+    text = re.sub(r"\bh+:m+(in)?(:s+)?\b", "hours", text)
+    text = re.sub(r"\bm+(in)?:s+\b", "minutes", text)
+    text = re.sub(r"\d+[ -]?days?\b", "", text)  # That is a period, as in "Visits (30 days)".
+    # What is in brackets comes first. What follows "per" is no unit of the effort.
+    for part in (*re.findall(r"[(\[](.*?)[)\]]", text), text):
+        amount = re.split(r"\bper\b|/ ?day", part)[0]
+        plurals = re.findall(r"\b(?:km|[^\W\d]{2,}s)\b", amount)
+        if unit := next(filter(None, map(unit_named, [amount, *plurals])), None):
+            return unit
+    return None
 
 
 def same_unit(one: str, other: str) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from ...errors import InputError, amount
 from ...files.dates import read_span
 from ...files.dialect import Dialect
-from ...files.facts import ANY_KIND, DATED, FIX, all_finds, park_days
+from ...files.facts import ANY_KIND, DATED, FIX, all_finds, kind_in, kinds_of, park_days
 from ...files.gis.events import read_events
 from ...files.gis.field_reader import FieldReader
 from ...files.gis.positions import Positions
@@ -32,6 +32,7 @@ from ..totals.totals import Totals
 from . import clashes
 from .dates import check_dates, check_periods, refusal_of
 from .events import NewEvents
+from .log_clashes import on_other_kinds
 from .options import RecordOptions
 from .receipt import Pending, Receipt, files_of, held_already
 from .recounting import refuse_guessed_zone, refuse_recount
@@ -174,6 +175,8 @@ def _notes(new: Import, before: State, after: State, arrival: Arrival) -> list[s
             f"They take the place of a log's rows, with effort {effort} and finds {finds}. If "
             "other teams' work was in those, record their files too."
         )
+        left = after.totals.log[overlapping(after.totals.log, arrival.events.own)]
+        notes += on_other_kinds(kind_in(kind) for kind in kinds_of(left) if np.nansum(left[kind]))
     return notes + arrival.reader.notes + _zone_notes(before, after, new, arrival.ground)
 
 

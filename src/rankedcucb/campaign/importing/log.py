@@ -17,7 +17,12 @@ from ..totals.dated import first_overlap, keys, overlapping, span_text, summed
 from ..totals.logs import log_digest, standing_rows
 from ..totals.totals import as_records
 from .dates import check_dates, check_periods, refusal_of
-from .log_clashes import refuse_field_clashes, refuse_log_clashes, refuse_other_kinds
+from .log_clashes import (
+    on_other_kinds,
+    refuse_field_clashes,
+    refuse_log_clashes,
+    refuse_other_kinds,
+)
 from .log_copies import earlier_copy, needs_no_look
 from .options import RecordOptions
 from .overlap import Overlap, overlap
@@ -69,8 +74,12 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
     notes = [_account(rows, totals, shared, in_field, options), *log.table.notes]
     if options.replace and settled.any():
         notes.append(STILL_BESIDE)
+    after = _with_log(state, new)
+    if options.replace:
+        found = after.totals.counted_finds
+        notes += on_other_kinds(found["kind"][overlapping(found, totals[in_field])])
     notes += _cautions(rows, state)
-    return Pending(new, [path], state, _with_log(state, new), notes).finish(store, options.dry_run)
+    return Pending(new, [path], state, after, notes).finish(store, options.dry_run)
 
 
 def _field_records(state: State, options: RecordOptions) -> np.ndarray:

@@ -1,5 +1,7 @@
 """A log's rows at a location and date for which something else is held."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ...errors import InputError, amount, examples
@@ -57,6 +59,16 @@ def refuse_log_clashes(clash: np.ndarray, state: State, imports: list[Import]) -
         "further work. To correct only one of several imports, withdraw it first.",
         "replace",
     )
+
+
+def on_other_kinds(kinds: Iterable[str]) -> list[str]:
+    """For finds that --replace has left where it put others. They may be the same, named apart."""
+    if not (names := sorted(set(kinds))):
+        return []
+    return [
+        f"Finds of {examples(names)} there still count, as another kind. If they are the same "
+        "finds, undo this, and give the log's column the events' name."
+    ]
 
 
 def described(rows: np.ndarray) -> str:

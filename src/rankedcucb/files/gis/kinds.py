@@ -22,7 +22,9 @@ _QUALIFIER = "any|new|old|fresh|recent|active|other|more|wire|cable|(signs?|evid
 _DENIED_BEFORE = re.compile(
     rf"\b(non[ -]|no-|not (an? )?|(no|without) ([a-z]+(, [a-z]+)*,? or )?(({_QUALIFIER}) )*)$"
 )
-_DENIED_AFTER = re.compile(r"[ :(-]+(none|nil|free|not (found|seen|present))(?! ?[a-z])|: ?(no|0)$")
+_DENIED_AFTER = re.compile(
+    r"[ :(-]+(none|nil|free|not (found|seen|present))(?! ?[a-z])| ?[:(-] ?(no|0)\)?$"
+)
 _LIST_START = re.compile(r"\bno ([a-z]+, )+$")
 _LIST_END = re.compile(r"(, [a-z]+)*,? or ")
 SHORT = 2  # words. Where no column is filled from a list, so short a cell is taken for a kind.
