@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
-from rankedcucb.campaign.storage.opening import writing
+from rankedcucb.campaign.storage.opening import creating, writing
 from rankedcucb.files.formats import delimited
 
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -220,3 +220,19 @@ def test_each_kind_of_wrong_file_has_its_message_and_is_left_alone(campaign, spo
     with pytest.raises(rc.InputError, match=message):
         rc.Campaign(campaign.path).set(budget=3)
     assert campaign.path.read_bytes() == before
+
+
+def test_a_campaign_that_appears_meanwhile_is_not_overwritten(tmp_path):
+    path = tmp_path / "park.campaign"
+    with pytest.raises(rc.InputError, match="already exists"), creating(path, "init"):
+        path.write_text("theirs")
+    assert path.read_text() == "theirs" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_campaign_can_be_made_on_a_disk_with_no_links(tmp_path, cells, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "link", refuse)
+    park = rc.Campaign.create(tmp_path / "park.campaign", cells, rank="tiger", budget=2)
+    assert park.status()["locations"] == 5

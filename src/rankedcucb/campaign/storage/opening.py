@@ -53,10 +53,11 @@ def creating(path: Path, command: str) -> Iterator[Store]:
             yield Store(db)
             db.commit()
         try:
-            path.touch(exist_ok=False)
-        except FileExistsError:
-            raise taken from None
-        Path(name).replace(path)
+            path.hardlink_to(name)  # In one step, and only if the name is still free.
+        except OSError:  # It is not; or the disk has no links, as a memory stick may not.
+            if path.exists():
+                raise taken from None
+            Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
 
