@@ -212,7 +212,7 @@ def test_the_order_of_imports_and_rows_decides_nothing(tmp_path, cells, log, wri
 def test_periods_of_other_lengths(campaign, write):
     campaign.set(every="week")
     assert campaign.status()["periods"] == 4 and campaign.plan().period == "2025-02-17"
-    with pytest.raises(rc.InputError, match=r"row 2.*longer than the campaign's period"):
+    with pytest.raises(rc.InputError, match=r"row 2.*more than one of the campaign's"):
         campaign.record(write("month.csv", HEAD + "2025-06,A,1,0"))
     campaign.set(every="quarter")
     assert campaign.plan().period == "2025-Q2" == campaign.plan("2025-Q2").period

@@ -328,6 +328,8 @@ def test_a_list_in_another_column_makes_no_thousands_of_decimals(write):
         ("Distance (metres walked)", "metres"),
         ("km per day", "km"),
         ("km/day", "km"),
+        ("km_day", "km"),
+        ("Team 1 days", "days"),
         ("Effort per cell (hours)", "hours"),
         ("km (per day)", "km"),
         ("Time (mm:ss)", "minutes"),
@@ -350,6 +352,7 @@ def test_a_unit_may_stand_anywhere_in_a_header(write, header, unit):
     [
         (["2026-01-14", "?"], True),
         (["04/05/2026"], True),
+        (["05/03/2026", "03/11/2026"], True),
         (["25/03/2026", "03/04/2026"], True),
         (["2026-03-02", "?", ""], False),
         (["03/04/2026"], False),

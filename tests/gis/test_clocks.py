@@ -48,7 +48,9 @@ def test_it_does_in_a_file_of_one_later_day_too(park, walk):
     assert park.imports()[0]["first_date"] == "2025-03-12"
 
 
-@pytest.mark.parametrize("zone", ["GMT+530", "UTC+5.5", "UTC+05:30", "UTC+5.30"])
+@pytest.mark.parametrize(
+    "zone", ["GMT+530", "UTC/GMT+5:30", "GMT 5:30", "UTC+5.5", "UTC+05:30", "UTC+5.30"]
+)
 def test_a_header_may_give_half_an_hour_in_any_way(park, walk, zone):
     park.set(timezone="none")
     park.record_tracks(walk("a.csv", f"Time ({zone})", "2025-03-10 08:{}"), no_finds=True)

@@ -247,3 +247,10 @@ def test_replace_knows_a_column_for_the_events_or_says_what_stays(park, write, c
     notes = park.record_tracks(events=events, replace=True).notes
     assert park.status()["total_finds"] == finds
     assert ('"loops" there still count' in " ".join(notes)) == (finds == 2)
+
+
+def test_an_active_snare_replaces_no_old_ones(park, record, write):
+    log = write("log.csv", "date,id,km,snares_active,snares_old\n2025-03-10,W0,1,2,7")
+    park.record(log, finds="snares_active,snares_old")
+    found = record(SNARE.replace("Snare", "Snare active"), replace=True)
+    assert found == {"snare active": 1, "snares old": 7}

@@ -98,18 +98,21 @@ def read_clock(column: Column) -> tuple[np.ndarray, np.ndarray]:
 
 
 def dated_outside(column: Column, span: Span, order: str | None) -> np.ndarray:
-    """The cells that are dates, and that are outside the span in any order that fits them all."""
+    """The cells that are dates outside the span, in whichever fitting order has fewest."""
     split = _split(replace(column, spare=len(column)))
     readings = [_readings(text) for text in split.dates]
     fitting = [way for way in (0, 1) if all(both[way] for both in readings if any(both))]
     ways = [ORDERS.index(order)] if order else fitting or [0, 1]
-    apart = np.zeros(len(readings), int)
-    for k, both in enumerate(readings):
-        spans = [own for way in ways if (own := both[way])]
-        apart[k] = min((max(s.first - span.last, span.first - s.last) for s in spans), default=0)
     # By another clock than the park's, it may have been a day earlier or later.
     in_utc = np.array([_machine_time(text) is not None and len(text) > 9 for text in split.dates])
-    return apart[split.codes] > (np.isfinite(split.offset) | in_utc[split.codes])
+    leeway = np.isfinite(split.offset) | in_utc[split.codes]
+
+    def outside(way: int) -> np.ndarray:
+        spans = [both[way] or both[1 - way] or span for both in readings]
+        apart = np.array([max(own.first - span.last, span.first - own.last) for own in spans])
+        return apart[split.codes] > leeway
+
+    return min(map(outside, ways), key=np.count_nonzero)
 
 
 class _Split(NamedTuple):

@@ -10,6 +10,7 @@ STATES = {
     "removed", "destroyed", "unknown",
 }  # fmt: skip
 """As a last category, these say how a thing was found, and not what it was."""
+_CONDITIONS = STATES - {"removed", "destroyed"}  # Those two are what rangers then did.
 
 
 @lru_cache(maxsize=4096)
@@ -26,6 +27,9 @@ def includes(name: str, kind: str) -> bool:
 
 def counted_under(column: str, kind: str) -> bool:
     """Would a log count an event of this kind in that column? "Snare removed" is under "snares"."""
+    ours, theirs = (set(spelling(name)) & _CONDITIONS for name in (column, kind))
+    if ours and theirs and ours != theirs:  # An old snare is not among the active ones.
+        return False
     things = re.split(r"\b/\b", kind)
     return one_kind(column, kind) or any(one_kind(_bare(column), _bare(t)) for t in things)
 

@@ -36,10 +36,11 @@ def unit_in_header(header: str) -> str | None:
     text = plain(header.replace("_", " "))
     text = re.sub(r"\bh+:m+(in)?(:s+)?\b", "hours", text)
     text = re.sub(r"\bm+(in)?:s+\b", "minutes", text)
-    text = re.sub(r"\d+[ -]?days?\b", "", text)  # That is a period, as in "Visits (30 days)".
+    # "Visits (30 days)" and "km in 7 days" name a period.
+    text = re.sub(r"(\(|\b(?:in|last|over|per) )\d+[ -]?days?\b", r"\1", text)
     # What is in brackets comes first. What follows "per" is no unit of the effort.
     for part in (*re.findall(r"[(\[](.*?)[)\]]", text), text):
-        amount = re.split(r"\bper\b|/ ?day", part)[0]
+        amount = re.split(r"\bper\b|(?<=\w)[ /]+day\b", part)[0]
         plurals = re.findall(r"\b(?:km|[^\W\d]{2,}s)\b", amount)
         if unit := next(filter(None, map(unit_named, [amount, *plurals])), None):
             return unit

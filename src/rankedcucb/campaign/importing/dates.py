@@ -51,7 +51,10 @@ def check_periods(rows: np.ndarray, calendar: Calendar, refuse: Refuse | None = 
     """No row may run over two periods."""
     wrong = rows["first"] != rows["last"]
     wrong[wrong] = calendar.period(rows["first"][wrong]) != calendar.period(rows["last"][wrong])
-    problem = f"is longer than the campaign's period ({calendar.name}). Give its days."
+    problem = (
+        f"falls in more than one of the campaign's periods ({calendar.name}). Give its days, or "
+        "choose periods that fit, with --every."
+    )
     (refuse or refusal_of("A record for", rows["first"], rows["last"]))(wrong, problem, "period")
 
 

@@ -18,12 +18,13 @@ _KIND = re.compile(
 _FROM_A_LIST = re.compile(r".*(category\d*|type(internalvalue|value)?|kind|threat)")
 """Columns that are filled from a list. Any other may be typed freely, and so name someone."""
 # Only set phrases deny a word, as "no arrests snare removed" does not.
+_NONE = "no|nil|zero|0|without"
 _QUALIFIER = "any|new|old|fresh|recent|active|other|more|wire|cable|(signs?|evidence|traces?) of"
 _DENIED_BEFORE = re.compile(
-    rf"\b(non[ -]|no-|not (an? )?|(no|without) ([a-z]+(, [a-z]+)*,? or )?(({_QUALIFIER}) )*)$"
+    rf"\b(non[ -]|no-|not (an? )?|({_NONE}) ([a-z]+(, [a-z]+)*,? or )?(({_QUALIFIER}) )*)$"
 )
 _DENIED_AFTER = re.compile(
-    r"[ :(-]+(none|nil|free|not (found|seen|present))(?! ?[a-z])| ?[:(-] ?(no|0)\)?$"
+    r"[ :(-]+(none|nil|free|not (found|seen|observed|present))(?! ?[a-z])| ?[:(-] ?(no|0)\)?$"
 )
 _LIST_START = re.compile(r"\bno ([a-z]+, )+$")
 _LIST_END = re.compile(r"(, [a-z]+)*,? or ")

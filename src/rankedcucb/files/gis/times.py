@@ -18,7 +18,9 @@ from ..header import bare_key, key
 from ..table import Table
 
 LONGEST_PATROL = 31  # days
-_ZONE = re.compile(r"(?:gmt|utc)(?![a-z]) ?(?:([-+−–]) ?(\d\d?)([:.,]\d\d?|\d\d)?(?!\d))?")
+_ZONE = re.compile(
+    r"(?:gmt|utc)(?![a-z]|\W+(?:gmt|utc)) ?(?:([-+−–]?) ?(\d\d?)([:.,]\d\d?|\d\d)?(?!\d))?"
+)
 _FRACTIONS = {".5": "30", ",5": "30", ".75": "45", ",75": "45"}  # of an hour, in minutes
 
 
