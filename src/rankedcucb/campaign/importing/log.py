@@ -23,7 +23,7 @@ from .log_clashes import (
     refuse_log_clashes,
     refuse_other_kinds,
 )
-from .log_copies import earlier_copy, needs_no_look
+from .log_copies import changes_nothing, earlier_copy
 from .options import RecordOptions
 from .overlap import Overlap, overlap
 from .receipt import Pending, Receipt, held_already
@@ -45,7 +45,7 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
     read_as = readings([path], options, dialect)
     new = _as_import(next_number(store), log, log_digest(totals), state, options, read_as)
     earlier = earlier_copy(new, totals, imports)
-    if earlier and needs_no_look(earlier, new, imports):
+    if earlier and changes_nothing(earlier, new, imports):
         again = f"To add all of its rows as further work, withdraw {earlier.number} first."
         return held_already(new, earlier, [again] if options.add else log.table.notes)
     _check_dates(log, totals, state, options)

@@ -45,6 +45,6 @@ def _was_replaced(earlier: Import, imports: list[Import]) -> bool:
     return any(overlapping(rows, earlier.facts("log")).any() for rows in corrections)
 
 
-def needs_no_look(earlier: Import, new: Import, imports: list[Import]) -> bool:
+def changes_nothing(earlier: Import, new: Import, imports: list[Import]) -> bool:
     """A copy changes nothing, unless it is to replace rows, or its own have been replaced."""
     return new.mode == "add" or (new.mode == "plain" and not _was_replaced(earlier, imports))

@@ -36,6 +36,7 @@ def overlap(totals: np.ndarray, rows: np.ndarray, log: np.ndarray) -> Overlap:
     ours = summed(held)
     shared = np.searchsorted(keys(totals), keys(ours))
     theirs = _comparable(totals[shared], kinds)
+    # Where rows are compared by their totals, the file must still have the kinds that are known.
     no_fewer = ~np.logical_or.reduce([theirs[kind] < by_kind[kind] for kind in kinds])
     agrees, says_more = _agrees(ours, theirs) & no_fewer, _says_more(ours, theirs, kinds)
     unequal = keys(ours[~agrees & no_fewer])

@@ -24,10 +24,11 @@ def standing_rows(
     for new in imports:
         if new.has("log"):
             rows = new.facts("log")
-            kept = rows if new.mode == "add" else _with_held_kinds(rows, parts)
-            if new.mode != "add":
-                parts = [left for part in parts if len(left := _without(part, rows, new))]
-            parts.append(kept)
+            if new.mode == "add":
+                parts.append(rows)
+            else:
+                others = [left for part in parts if len(left := _without(part, rows, new))]
+                parts = [*others, _with_held_kinds(rows, parts)]
             if new.mode == "replace":
                 overruled = _without(overruled, rows, new)
             if new.has("overruled"):

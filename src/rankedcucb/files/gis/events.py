@@ -15,7 +15,8 @@ from ..log import FINDS_NAMES, NO_KIND, kind_field, read_finds
 from ..numbers import NO
 from ..table import Table
 from .field_reader import FieldReader
-from .kinds import Kinds, mentions
+from .kinds import Kinds
+from .phrases import mentions
 
 PLAIN_COUNTS = ("count", "number", "quantity")
 COUNT_NAMES = (*PLAIN_COUNTS, "number of snares", *FINDS_NAMES)
