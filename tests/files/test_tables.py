@@ -328,6 +328,7 @@ def test_a_list_in_another_column_makes_no_thousands_of_decimals(write):
         ("Distance (metres walked)", "metres"),
         ("km per day", "km"),
         ("km/day", "km"),
+        ("km on patrol days", "km"),
         ("km_day", "km"),
         ("Team 1 days", "days"),
         ("Effort per cell (hours)", "hours"),
@@ -378,6 +379,7 @@ def test_an_unreadable_date_lets_no_other_be_moved(write, dates, is_refused):
         ("year,month,day", "26,3,24", "2026-03-24"),
         ("year,month,day", "26,3,26", "2026-03-26"),
         ("Week", "2026-09", "2026-02-23"),
+        ("Week", "09/2026", "2026-02-23"),
         ("week", "2026-02-24", "2026-02-24"),
     ],
 )

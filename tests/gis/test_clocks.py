@@ -27,7 +27,8 @@ def effort(park):
 
 @pytest.mark.parametrize(
     ("header", "time"),
-    [("Timestamp (UTC)", "2025-03-10 06:{}"), ("Date,Time (GMT)", "2025-03-10,06:{}"),
+    [("Time (UTC 24h)", "2025-03-10 06:{}"), ("Date (UTC),Time (local)", "2025-03-10,08:{}"),
+     ("Timestamp (UTC)", "2025-03-10 06:{}"), ("Date,Time (GMT)", "2025-03-10,06:{}"),
      ("Date,Time (UTC +1)", "2025-03-10,07:{}"), ("Time (UTC−5)", "2025-03-10 01:{}")],
 )  # fmt: skip
 def test_a_header_may_name_the_clock(park, walk, header, time):

@@ -254,3 +254,14 @@ def test_an_active_snare_replaces_no_old_ones(park, record, write):
     park.record(log, finds="snares_active,snares_old")
     found = record(SNARE.replace("Snare", "Snare active"), replace=True)
     assert found == {"snare active": 1, "snares old": 7}
+
+
+def test_a_cause_in_brackets_makes_no_snare_of_a_carcass(record):
+    record(SNARE)
+    assert record(SNARE.replace("Snare", "Carcass (snare)")) == {"carcass (snare)": 1, "snare": 1}
+
+
+def test_a_few_events_do_not_replace_a_months_finds(park, record, write):
+    park.record(write("log.csv", "date,id,km,snares\n2025-03,W0,20,9"))
+    with pytest.raises(rc.InputError, match="would drop 9 finds"):
+        record(SNARE, replace=True)

@@ -61,6 +61,7 @@ def _among(levels: list[list[str]], others: list[list[str]]) -> bool:
 
 def _levels(kind: str) -> list[list[str]]:
     """The same words for "wire snares" and "wire_snare_rep". "Snare (old)" has two levels."""
-    levels = (re.findall(r"[^\W_]+", level) for level in re.split(rf"{LEVELS}| - |\(", kind))
+    kind = re.sub(rf" (?:- |\()({'|'.join(STATES)})\)?$", rf"{LEVELS}\1", kind)
+    levels = (re.findall(r"[^\W_]+", level) for level in kind.split(LEVELS))
     kept = ([stem(word) for word in words if word != "rep"] for words in levels)
     return [words for words in kept if words]

@@ -238,6 +238,7 @@ def _as_weeks(column: Column) -> Column:
     """In a column of weeks, 2026-09 is the ninth of those, and not September."""
     texts, codes = column.cells.distinct()
     weeks = [re.sub(r"^(20\d\d)[-/._ ]?(\d\d?)$", r"\1-W\2", text) for text in texts]
+    weeks = [re.sub(r"^(\d\d?)[-/._ ](20\d\d)$", r"\2-W\1", text) for text in weeks]
     return replace(column, cells=Cells.of(weeks)[codes])
 
 

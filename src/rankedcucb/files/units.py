@@ -40,7 +40,7 @@ def unit_in_header(header: str) -> str | None:
     text = re.sub(r"(\(|\b(?:in|last|over|per) )\d+[ -]?days?\b", r"\1", text)
     # What is in brackets comes first. What follows "per" is no unit of the effort.
     for part in (*re.findall(r"[(\[](.*?)[)\]]", text), text):
-        amount = re.split(r"\bper\b|(?<=\w)[ /]+day\b", part)[0]
+        amount = re.split(r"\b(?:per|on)\b|(?<=\w)[ /]+day\b", part)[0]
         plurals = re.findall(r"\b(?:km|[^\W\d]{2,}s)\b", amount)
         if unit := next(filter(None, map(unit_named, [amount, *plurals])), None):
             return unit

@@ -9,6 +9,7 @@ from ...files.facts import ANY_KIND, all_finds
 from ..storage.imports import Import
 from ..storage.state import State
 from ..totals.dated import overlapping, span_text, summed
+from ..totals.logs import standing_rows
 from ..totals.totals import Totals, as_records, effort_of
 from .log_clashes import described
 from .receipt import files_of
@@ -49,6 +50,21 @@ def refuse_to_replace(
             )
 
 
+def refuse_to_replace_finds(new: Import, log: np.ndarray, found: np.ndarray) -> None:
+    """A few days' events, with no tracks, are no account of a period for which a log has totals."""
+    rows = new.facts("restated")
+    long = log[(log["last"] > log["first"]) & ~overlapping(log, rows[np.isfinite(rows["effort"])])]
+    left, _ = standing_rows([new], long, long[:0])
+    dropped, own = np.nansum(all_finds(long)) - np.nansum(all_finds(left)), found["count"].sum()
+    if dropped > LOPSIDED * own:
+        raise InputError(
+            f"--replace would drop {amount(dropped)} finds from a log's totals for whole periods, "
+            f"for {amount(own)} in these events. Give all of those periods' events together, or "
+            "correct the log.",
+            "replace",
+        )
+
+
 def refuse_clashes(new: Import, state: State, after: Totals) -> None:
     """What the import adds needs --add or --replace, where a log covers it."""
     log, before = state.totals.log, state.totals
@@ -63,7 +79,7 @@ def refuse_clashes(new: Import, state: State, after: Totals) -> None:
     ]
     if not len(clash):
         return
-    advice = "Use --replace to drop the log's rows there"
+    advice = "Use --replace to put them in place of the log's effort, or its finds of their kinds"
     if new.mode == "add":
         advice += ", or withdraw that log, which was given in place of tracks."
     else:

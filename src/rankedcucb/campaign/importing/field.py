@@ -157,6 +157,7 @@ def _totals(new: Import, state: State, imports: list[Import], arrival: Arrival) 
         totals = replace(totals, found=arrival.events.found(restated))
     if new.has("restated"):
         clashes.refuse_to_replace(new, state, imports, arrival.tracks.own)
+        clashes.refuse_to_replace_finds(new, state.totals.log, arrival.events.own)
     elif new.mode != "replace":
         clashes.refuse_clashes(new, state, totals)
     log, overruled = standing_rows([new], totals.log, totals.overruled)

@@ -46,8 +46,8 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
     new = _as_import(next_number(store), log, log_digest(totals), state, options, read_as)
     earlier = earlier_copy(new, totals, imports)
     if earlier and changes_nothing(earlier, new, imports):
-        again = f"To add all of its rows as further work, withdraw {earlier.number} first."
-        return held_already(new, earlier, [again] if options.add else log.table.notes)
+        advice = f"To add all of its rows as further work, withdraw {earlier.number} first."
+        return held_already(new, earlier, [advice] if options.add else log.table.notes)
     _check_dates(log, totals, state, options)
 
     shared = overlap(totals, rows, state.totals.log)
@@ -69,7 +69,8 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
         if not options.complete:
             _refuse_finds_alone(path, rows)
     if options.replace:
-        new = new.holding(overruled=totals[in_field | _overruled_before(totals, state)])
+        again = _overruled_before(totals, state)
+        new, settled = new.holding(overruled=totals[in_field | again]), settled & ~again
 
     notes = [_account(rows, totals, shared, in_field, options), *log.table.notes]
     if options.replace and settled.any():

@@ -19,7 +19,8 @@ from ..table import Table
 
 LONGEST_PATROL = 31  # days
 _ZONE = re.compile(
-    r"(?:gmt|utc)(?![a-z]|\W+(?:gmt|utc)) ?(?:([-+−–]?) ?(\d\d?)([:.,]\d\d?|\d\d)?(?!\d))?"
+    r"(?:gmt|utc)(?![a-z]|\W+(?:gmt|utc)) ?"  # The last such word, as in "UTC/GMT+8"; and then
+    r"(?:([-+−–]?) ?(?!24|12 ?h)(\d\d?)([:.,]\d\d?|\d\d)?(?!\d))?"  # any offset, but not "24h"
 )
 _FRACTIONS = {".5": "30", ",5": "30", ".75": "45", ",75": "45"}  # of an hour, in minutes
 
@@ -81,7 +82,9 @@ class Times:
         return replace(stamps, rolled_over=int(early.sum()))
 
     def _stamps(self, columns: list[Column]) -> Stamps:
-        dates, in_header = columns[0], _offset_in(" ".join(column.name for column in columns))
+        dates, headers = columns[0], " ".join(column.name for column in columns)
+        is_local = len(columns) > 1 and "local" in key(columns[1].name)
+        in_header = _offset_in(columns[1].name if is_local else headers)
         fixed_order = in_header is not None and key(dates.name).startswith(LAYOUT.month_first)
         moments = read_moments(dates, self.order or ("month-first" if fixed_order else None))
         clock, offset, later = moments.clock, moments.offset, np.zeros(len(dates), np.int32)
