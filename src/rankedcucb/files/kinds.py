@@ -62,6 +62,8 @@ def _among(levels: list[list[str]], others: list[list[str]]) -> bool:
 def _levels(kind: str) -> list[list[str]]:
     """The same words for "wire snares" and "wire_snare_rep". "Snare (old)" has two levels."""
     kind = re.sub(rf" (?:- |\()({'|'.join(STATES)})\)?$", rf"{LEVELS}\1", kind)
-    levels = (re.findall(r"[^\W_]+", level) for level in kind.split(LEVELS))
+    # Any other word in brackets qualifies the thing: "carcass (elephant)" is an elephant carcass.
+    parts = (re.sub(r"^(.+) \((.+)\)$", r"\2 \1", part) for part in kind.split(LEVELS))
+    levels = (re.findall(r"[^\W_]+", part) for part in parts)
     kept = ([stem(word) for word in words if word != "rep"] for words in levels)
     return [words for words in kept if words]
