@@ -26,6 +26,9 @@ from .storage.store import Store
 from .totals import derive
 from .totals.totals import Totals
 
+CLOSING = {"closed", "closed_in", "max_effort", "every"}
+"""The settings that `State.open_in` rests on."""
+
 
 def create(store: Store, files: ParkFiles, given: Mapping[str, Any]) -> list[str]:
     """Returns notes on what was passed over."""
@@ -83,7 +86,8 @@ def change_settings(
         refuse_recount(before, state, imports)
     check_periods(state.records, state.settings.calendar)
     _check_promises(state)
-    notes += _newly_closed(store, before, state)
+    if parts or not CLOSING.isdisjoint(done):  # Reading every issued plan takes a while.
+        notes += _newly_closed(store, before, state)
     totals = store.latest().totals
     if any(state.figures[name] != totals[name] for name in ("total_effort", "total_finds")):
         notes.append(f"Tracks and events are counted again: {difference(totals, state.figures)}.")

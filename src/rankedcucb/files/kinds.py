@@ -25,6 +25,7 @@ def includes(name: str, kind: str) -> bool:
     return set(spelling(name)) <= set(spelling(kind)) and one_kind(name, kind)
 
 
+@lru_cache(maxsize=4096)
 def counted_under(column: str, kind: str) -> bool:
     """Would a log count an event of this kind in that column? "Snare removed" is under "snares"."""
     ours, theirs = (set(spelling(name)) & _CONDITIONS for name in (column, kind))

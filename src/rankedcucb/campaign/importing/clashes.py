@@ -20,7 +20,7 @@ LOPSIDED = 2  # times an import's own effort, from which it is no account of a l
 
 def restated(travel: np.ndarray, found: np.ndarray, with_events: bool) -> np.ndarray:
     """Where an import's own `travel` and finds speak in place of any log, and of which amounts."""
-    went = travel[travel["walked"] + travel["driven"] > NOTICEABLE]
+    went = _noticeable(travel)
     searched = as_records(went, 0, 0 if with_events else np.nan)
     return summed(np.r_[searched, as_records(found, finds=0)])
 
@@ -111,7 +111,7 @@ def refuse_withdrawal(gone: Import, before: Totals, after: Totals, imports: list
 def _counted_by_both(totals: Totals) -> tuple[np.ndarray, np.ndarray]:
     """Where tracks count beside a log's effort; and where events do beside its finds."""
     log, travel, found = totals.log, totals.counted_travel, totals.counted_finds
-    went = travel[travel["walked"] + travel["driven"] > NOTICEABLE]
+    went = _noticeable(travel)
     return (
         as_records(went[overlapping(went, log[np.isfinite(log["effort"])])]),
         as_records(found[overlapping(found, log[np.isfinite(all_finds(log))])]),
@@ -123,6 +123,10 @@ def _may_repeat(source: Import, rows: np.ndarray) -> bool:
     if source.has("log"):
         return source.mode == "plain" and bool(overlapping(rows, source.facts("log")).any())
     return bool(((rows["last"] >= source.first) & (rows["first"] <= source.last)).any())
+
+
+def _noticeable(travel: np.ndarray) -> np.ndarray:
+    return travel[travel["walked"] + travel["driven"] > NOTICEABLE]
 
 
 def _signed(totals: Totals, sign: int) -> np.ndarray:
