@@ -53,6 +53,14 @@ def test_ids_tell_reports_apart_and_follow_one_that_is_corrected(park, record):
     assert park.status()["finds_by_kind"] == {"snare": 2}
 
 
+def test_events_that_were_corrected_are_not_called_held(record):
+    head = f"{HEAD},n"
+    record(f"{SNARE},1", head=head, finds="n")
+    record(f"{SNARE},4", head=head, finds="n", replace=True)
+    with pytest.raises(rc.InputError, match=r'4 \("snare"\).* is now 1'):
+        record(f"{SNARE},1", head=head, finds="n")
+
+
 def test_a_kind_may_be_missing_from_some_of_the_files(park, write):
     files = [write(f"{k}.csv", f"{HEAD}\n{SNARE.replace('Snare', k)}") for k in ("Dung", "Snare")]
     park.record_tracks(events=files, match="snare")

@@ -8,12 +8,12 @@ from ..errors import InputError, examples, plural
 from ..files.ids import match_ids
 from ..files.units import same_unit
 from ..model.checks import choice
-from .importing.clashes import refuse_withdrawal
+from .importing import double_counting
+from .importing.clocks import refuse_new_zone
 from .importing.dates import check_periods
 from .importing.locations import ParkFiles, read_park
 from .importing.moves import refuse_moves
 from .importing.receipt import Receipt, difference, files_of
-from .importing.recounting import refuse_recount
 from .importing.units import check_new_unit
 from .planning.threats import Threats, refuse_unknown
 from .planning.walks import check_posts
@@ -83,7 +83,8 @@ def change_settings(
 
     if not state.same_ground(before):
         state = replace(state, totals=derive.on_new_ground(state, imports))
-        refuse_recount(before, state, imports)
+        double_counting.refuse_new_ground(before, state)
+        refuse_new_zone(before, state, imports)
     check_periods(state.records, state.settings.calendar)
     _check_promises(state)
     if parts or not CLOSING.isdisjoint(done):  # Reading every issued plan takes a while.
@@ -161,7 +162,7 @@ def withdraw(store: Store, number: int, dry_run: bool) -> Receipt:
         raise InputError(f"{problem}. The command imports lists those that stand.", "number")
     imports.remove(gone)
     state = replace(before, totals=derive.after_change(before, imports, gone))
-    refuse_withdrawal(gone, before.totals, state.totals, imports)
+    double_counting.refuse_withdrawal(gone, before.totals, state.totals, imports)
     check_periods(state.records, state.settings.calendar)
     notes = ["What other imports hold too still counts. The command undo brings this one back."]
     for name in _no_longer_taught(state.settings, all_imports(store), imports):

@@ -29,13 +29,13 @@ from ..totals.dated import overlapping
 from ..totals.ground import Ground
 from ..totals.logs import restated_in_field, standing_rows
 from ..totals.totals import Totals
-from . import clashes
+from . import double_counting, replacing
+from .clocks import refuse_guessed_zone, refuse_new_zone
 from .dates import check_dates, check_periods, refusal_of
 from .events import NewEvents
 from .log_clashes import on_other_kinds
 from .options import RecordOptions
 from .receipt import Pending, Receipt, files_of, held_already
-from .recounting import refuse_guessed_zone, refuse_recount
 from .rereading import readings, refuse_rereading
 from .tracks import NewTracks
 from .units import unit_of
@@ -93,7 +93,7 @@ def record_field(
         state = replace(state, settings=replace(state.settings, unit=state.settings.unit or unit))
     copies = (held for held in imports if held.digest == new.digest and not new.taught_zone)
     earlier = next(copies, None)
-    if earlier and not options.replace:
+    if earlier and not options.replace and not events.corrected:
         return held_already(new, earlier, [])
 
     _check_dates(new, arrival, options)
@@ -101,7 +101,7 @@ def record_field(
     tracks.measure(new, state, arrival.ground)
     events.refuse_tracks_of_finds(new, imports)
     if options.replace:
-        new = new.holding(restated=clashes.restated(tracks.own, events.own, new.has("events")))
+        new = new.holding(restated=replacing.restated(tracks.own, events.own, new.has("events")))
     refuse_guessed_zone(new, state, imports)
     after = replace(state, totals=_totals(new, state, imports, arrival))
     if earlier and after.figures == state.figures and not events.corrected:
@@ -156,10 +156,10 @@ def _totals(new: Import, state: State, imports: list[Import], arrival: Arrival) 
         restated = restated_in_field([*imports, new], ANY_KIND)
         totals = replace(totals, found=arrival.events.found(restated))
     if new.has("restated"):
-        clashes.refuse_to_replace(new, state, imports, arrival.tracks.own)
-        clashes.refuse_to_replace_finds(new, state.totals.log, arrival.events.own)
+        replacing.refuse_to_replace(new, state, imports, arrival.tracks.own)
+        replacing.refuse_to_replace_finds(new, state.totals.log, arrival.events.own)
     elif new.mode != "replace":
-        clashes.refuse_clashes(new, state, totals)
+        double_counting.refuse_field(new, state, totals)
     log, overruled = standing_rows([new], totals.log, totals.overruled)
     return replace(totals, log=log, overruled=overruled)
 
@@ -218,7 +218,8 @@ def _with_zone(
         return before
     state = replace(before, settings=before.settings.changed({"timezone": zone}))
     state = replace(state, totals=derive.on_new_ground(state, imports))
-    refuse_recount(before, state, imports)
+    double_counting.refuse_new_ground(before, state)
+    refuse_new_zone(before, state, imports)
     return state
 
 

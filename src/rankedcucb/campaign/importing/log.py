@@ -16,13 +16,9 @@ from ..storage.store import Store
 from ..totals.dated import first_overlap, keys, overlapping, span_text, summed
 from ..totals.logs import log_digest, standing_rows
 from ..totals.totals import as_records
+from . import double_counting
 from .dates import check_dates, check_periods, refusal_of
-from .log_clashes import (
-    on_other_kinds,
-    refuse_field_clashes,
-    refuse_log_clashes,
-    refuse_other_kinds,
-)
+from .log_clashes import on_other_kinds, refuse_log_clashes, refuse_other_kinds
 from .log_copies import changes_nothing, earlier_copy
 from .options import RecordOptions
 from .overlap import Overlap, overlap
@@ -62,7 +58,7 @@ def record_log(store: Store, path: Path, options: RecordOptions, dialect: Dialec
 
     if options.mode == "plain":
         refuse_other_kinds(log, state)
-        refuse_field_clashes(totals[in_field], from_field, state)
+        double_counting.refuse_log(totals[in_field], from_field, state)
         refuse_log_clashes(totals[shared.differs], state, imports)
     if not shared.same.all():
         refuse_rereading(new, imports)

@@ -1,4 +1,4 @@
-"""A log's rows at a location and date for which something else is held."""
+"""A log's rows at a location and date for which another log has something else."""
 
 from collections.abc import Iterable
 
@@ -26,19 +26,6 @@ def refuse_other_kinds(log: Log, state: State) -> None:
             f"{theirs} instead. If they are one thing, give the column its old name. If they are "
             "another kind, found on the same visits, say --replace, which keeps both kinds. If "
             "the file is further work, say --add.",
-            "replace",
-        )
-
-
-def refuse_field_clashes(clash: np.ndarray, from_field: np.ndarray, state: State) -> None:
-    if len(clash):
-        held = from_field[overlapping(from_field, clash[:1])]
-        raise InputError(
-            f"The campaign has tracks or events for {len(clash):,} of the file's locations and "
-            f'dates. For example, at "{state.all_ids[clash["location"][0]]}" they give '
-            f"{described(held)}, and the file has {described(clash[:1])}. If that is the same "
-            "work, leave those rows out, or use --replace to count them in place of the effort, "
-            "and the finds of their kinds, that are held there. If it is further work, use --add.",
             "replace",
         )
 
