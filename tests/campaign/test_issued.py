@@ -56,6 +56,7 @@ def test_a_weeks_plan_is_not_taken_for_the_fortnights(campaign):
     assert [review.period for review in campaign.reviews()] == ["2025-01-20"]
     campaign.set(every="14d")
     assert campaign.plan("2025-01-20").period == "2025-01-20" and not campaign.reviews()
+    assert campaign.replaced_by(campaign.plan("2025-01-20")).about["settings"]["every"] == "week"
 
 
 def test_sectors_keep_their_vowels_in_the_names_of_files(write, tmp_path):

@@ -242,3 +242,9 @@ def test_closing_a_place_says_that_an_issued_plan_still_goes_there(campaign):
     name = plan.locations[plan.targets[0]]
     notes = campaign.set(closed=[name]).notes
     assert f'issued for 2099-01 still sends patrols to "{name}"' in notes[-1]
+
+
+def test_closing_a_required_location_is_refused_in_those_words(campaign):
+    campaign.set(require="A")
+    with pytest.raises(rc.InputError, match='both required and closed, as "A"'):
+        campaign.set(closed_in="jun=A")

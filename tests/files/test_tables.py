@@ -378,6 +378,7 @@ def test_an_unreadable_date_lets_no_other_be_moved(write, dates, is_refused):
     [
         ("year,month,day", "26,3,24", "2026-03-24"),
         ("year,month,day", "26,3,26", "2026-03-26"),
+        ("year,month,day", "98,3,24", "1998-03-24"),
         ("Week", "2026-09", "2026-02-23"),
         ("Week", "09/2026", "2026-02-23"),
         ("week", "2026-02-24", "2026-02-24"),

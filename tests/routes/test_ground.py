@@ -173,6 +173,11 @@ def test_elevation_that_misses_the_park_is_refused(hills, tmp_path):
         hills.set(elevation=tmp_path / "far.tif")
 
 
+def test_a_posts_hours_may_be_written_as_on_a_clock(create, write):
+    campaign = create(posts=write("p.csv", f"{HEADER}A,-84.28,36.58,1,4:30"))
+    assert campaign.fits().state.park.terrain.land.posts[0].hours == 4.5
+
+
 def test_a_map_of_points_will_do_for_posts(create, write):
     post = {"name": "Gate", "patrols": 1, "hours": 5}
     point = {"type": "Point", "coordinates": [-84.28, 36.58]}

@@ -261,6 +261,11 @@ class Campaign:
         with self._reading() as store:
             return issued_for(store, period)
 
+    def replaced_by(self, plan: Plan) -> Issued | None:
+        """What issuing `plan` would replace, be that from when periods had another length."""
+        with self._reading() as store:
+            return last_issued(store, plan.period)
+
     def periods_with_plans(self) -> list[str]:
         """Those for which `issued_if_any` gives a plan."""
         with self._reading() as store:

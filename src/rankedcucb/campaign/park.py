@@ -69,8 +69,7 @@ class Park:
         fix = "Enter its value, or leave this column out of --features."
         features = [self._numbers(name, "features", fix, signed=True) for name in settings.features]
         sector = self.sectors(settings)
-        required = settings.step * self._marked(settings.require, "require")
-        closed = self._marked(settings.closed, "closed")
+        required, closed = self._required_and_closed(settings)
         return Problem(
             np.column_stack(density),
             ranks=[rank for rank, tier in enumerate(settings.rank, 1) for _ in tier],
@@ -87,7 +86,9 @@ class Park:
             cost=self._each(settings.cost, "cost"),
             access_cost=self._each(settings.access_cost, "access_cost"),
             sector=sector,
-            min_effort=np.maximum(self._each(settings.min_effort, "min_effort"), required),
+            min_effort=np.maximum(
+                self._each(settings.min_effort, "min_effort"), settings.step * required
+            ),
             closed=closed,
             max_sites=_by_sector(settings.max_sites, sector),
             roam=settings.roam or 0,
@@ -137,6 +138,17 @@ class Park:
         if (at := int(match_ids([location], self.ids)[0])) < 0:
             raise InputError(f'There is no location "{location}".', "location")
         return at
+
+    def _required_and_closed(self, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+        required = self._marked(settings.require, "require")
+        closed = self._marked(settings.closed, "closed")
+        if both := [self.ids[i] for i in np.flatnonzero(required & closed)]:
+            raise InputError(
+                f"A location cannot be both required and closed, as {examples(both)} would be. "
+                "Take it out of --require, or out of --closed and --closed-in.",
+                "require",
+            )
+        return required, closed
 
     def _on_foot(self, settings: Settings, pace: float, closed: np.ndarray) -> dict[str, Any]:
         if (terrain := self.terrain) is None:

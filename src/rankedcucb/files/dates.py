@@ -66,6 +66,17 @@ def date_of(day: int) -> date:
     return EPOCH + timedelta(int(day))
 
 
+def in_full(year: str) -> str:
+    """Two digits stand for a year from 1970 to 2069. Anything else is left as it is."""
+    return str(1970 + (int(year) - 70) % 100) if re.fullmatch(r"\d\d", year) else year
+
+
+def seconds_ahead(sign: str, hours: str, minutes: str | None) -> int:
+    """From the parts of an offset from UTC, such as +05:30."""
+    seconds = int(hours) * 3600 + int(minutes or 0) * 60
+    return seconds if sign in ("", "+") else -seconds
+
+
 def read_span(text: str, option: str) -> Span:
     """A date or period from an option."""
     readings = set(_readings(plain(text))) - {None}
@@ -175,7 +186,7 @@ def _tail(text: str) -> tuple[float, float, float]:
     seconds, half, utc, sign, hours, minutes = match.groups()
     offset = 0.0 if utc else np.nan
     if sign:
-        offset = int(sign + "1") * (int(hours) * 3600 + int(minutes or 0) * 60)
+        offset = seconds_ahead(sign, hours, minutes)
     return float((seconds or "0").replace(",", ".")), {"a": 0, "p": 12}.get(half, np.nan), offset
 
 
@@ -293,7 +304,7 @@ def _readings(text: str) -> Readings:
 def _span(year: str, month: str | None = None, day: str | None = None) -> Span | None:
     if len(year) not in (2, 4):
         return None
-    full = int(year) if len(year) == 4 else 1970 + (int(year) - 70) % 100
+    full = int(in_full(year))
     try:
         first = date(full, int(month or 1), int(day or 1))
     except ValueError, OverflowError:

@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import InputError, examples, plural
 from .cells import Cells
 from .column import Column, plain
-from .dates import dated_outside, read_moments, read_span
+from .dates import dated_outside, in_full, read_moments, read_span
 from .dialect import Dialect
 from .facts import ANY_KIND, log_rows
 from .header import bare_key, key
@@ -227,7 +227,7 @@ def _joined(parts: list[Column]) -> Column:
     texts, codes = Cells.side_by_side([part.cells for part in parts], "\n").distinct()
     dates = []
     for year, *others in (text.split("\n") for text in texts):
-        date = f"20{year}" if len(year) == 2 else year
+        date = in_full(year)
         for part in others:
             date = part if year in part and len(part) > 2 else f"{date}-{part}"
         dates.append(date)

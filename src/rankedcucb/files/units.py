@@ -65,9 +65,14 @@ def read_effort(column: Column, unit: str | None) -> tuple[np.ndarray, str | Non
             "effort",
         )
     if (stated or unit_named(unit or "")) == "hours":
-        texts, codes = column.cells.distinct()
-        column = replace(column, cells=Cells.of([_hours(text) for text in texts])[codes])
+        column = in_hours(column)
     return read_numbers(column, "Enter the effort as a number, or 0 if nobody went."), stated
+
+
+def in_hours(column: Column) -> Column:
+    """With 2.5 in place of 2:30."""
+    texts, codes = column.cells.distinct()
+    return replace(column, cells=Cells.of([_hours(text) for text in texts])[codes])
 
 
 def _hours(text: str) -> str:

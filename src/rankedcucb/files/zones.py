@@ -8,16 +8,20 @@ from zoneinfo import ZoneInfo, available_timezones
 import numpy as np
 
 from ..errors import InputError
-from .dates import DAY, Moments
+from .dates import DAY, Moments, seconds_ahead
+
+_IN_HEADER = re.compile(
+    r"(?:gmt|utc)(?![a-z]|\W+(?:gmt|utc)) ?"  # The last such word, as in "UTC/GMT+8"; and then
+    r"(?:([-+−–]?) ?(?!24|12 ?h)(\d\d?)([:.,]\d\d?|\d\d)?(?!\d))?"  # any offset, but not "24h"
+)
+_FRACTIONS = {".5": "30", ",5": "30", ".75": "45", ",75": "45"}  # of an hour, in minutes
 
 
 def read_zone(text: str) -> tzinfo:
     """A name such as Africa/Nairobi, or an offset such as UTC+3 or +05:30."""
     text = text.strip()
     if match := re.fullmatch(r"(?:utc|gmt)? ?([-+])(1[0-4]|0?\d)(?::?([0-5]?\d))?", text.lower()):
-        return timezone(
-            int(match[1] + "1") * timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
-        )
+        return timezone(timedelta(seconds=seconds_ahead(*match.groups())))
     try:
         return ZoneInfo(text)
     except KeyError, ValueError, OSError:
@@ -28,6 +32,14 @@ def read_zone(text: str) -> tzinfo:
         f'timezone is "{text}". Give a name such as Africa/Nairobi, or an offset such as UTC+3.',
         "timezone",
     )
+
+
+def offset_in_header(header: str) -> float | None:
+    """Seconds ahead of UTC, from "fixtime (GMT+3:0)" or "Time (UTC)"."""
+    if not (match := _IN_HEADER.search(header.lower())):
+        return None
+    sign, hours, rest = match.groups("")
+    return seconds_ahead(sign, hours or "0", _FRACTIONS.get(rest, rest.lstrip(":.,")))
 
 
 def zone_name(ahead: float) -> str:

@@ -17,8 +17,6 @@ POLICIES: dict[str, tuple[str, str, dict[str, Any]]] = {
     "random": ("baselines", "Random", {}),
 }
 PAPER_POLICIES = [name for name, (module, _, _) in POLICIES.items() if module == "ranked_cucb"]
-OWN_AIMS = ("lizard", "naiverank", "even", "random")
-"""The reward weight means nothing to these."""
 
 
 def policy_named(name: str) -> Callable[..., Any]:

@@ -11,7 +11,6 @@ from ..campaign.storage.issued import Issued
 from ..files.units import unit_named
 from ..files.walks import PostTotals, Walk, by_post
 from ..options import declared
-from ..policies import OWN_AIMS
 
 WORTH_A_LOOK = 0.2  # of a location's finds, from which a kind is named
 # These describe the files, or are told in a sentence of their own.
@@ -34,7 +33,7 @@ class Told:
 
     @property
     def has_own_aim(self) -> bool:
-        return self.settings.policy in OWN_AIMS
+        return bool(self.about.get("own_aim"))
 
     @property
     def period(self) -> str:

@@ -86,6 +86,11 @@ class Plan:
             weights = self.problem.priority_weights if by_loss else self.problem.weights
         self.weights = weights
 
+    @property
+    def has_own_aim(self) -> bool:
+        """The policy has weights of its own, so the reward weight means nothing to it."""
+        return self._policy_weights is not None
+
     @cached_property
     def reward_only(self) -> Score:
         """The score of the plan that would be made if no group came before another."""
@@ -159,7 +164,7 @@ class Plan:
             cause = "The ranking rules" if self.problem.harm.all() else "Threats of no harm rule"
             notes.append(
                 f"{cause} out {ruled_out:,} of the locations, whatever is found there."
-                + (BACK_IN if self.problem.harm.all() and self._policy_weights is None else "")
+                + (BACK_IN if self.problem.harm.all() and not self.has_own_aim else "")
             )
         if unknown := unknown_threats(self.settings, list(self.state.totals.finds_by_kind())):
             notes.append(f"The threat {examples(unknown)} matches no find, so it changes nothing.")
@@ -263,7 +268,7 @@ class Plan:
 
     def _with_weight(self, weight: float) -> Solution:
         problem, planner = self.problem, self.planner
-        by_own_weight = problem.max_loss is None and self._policy_weights is None
+        by_own_weight = problem.max_loss is None and not self.has_own_aim
         if weight == problem.reward_weight and by_own_weight:
             return self.solution
         if weight == 1 and not problem.floors:

@@ -21,6 +21,7 @@ def summary(plan: Plan) -> dict[str, Any]:
         "settings": settings,
         "changes": plan.changes,
         "headline": plan.headline,
+        "own_aim": plan.has_own_aim,
         "withheld": bool(plan.withheld),
         "learned": plan.learned,
         "notes": plan.notes,

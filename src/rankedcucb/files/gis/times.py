@@ -4,7 +4,6 @@ A time is kept as the file gave it, with what the file said of its clock. So a n
 those in UTC, and leaves those that were read off the park's own clocks.
 """
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,13 +15,9 @@ from ..facts import STAMP
 from ..formats import LAYOUT
 from ..header import bare_key, key
 from ..table import Table
+from ..zones import offset_in_header
 
 LONGEST_PATROL = 31  # days
-_ZONE = re.compile(
-    r"(?:gmt|utc)(?![a-z]|\W+(?:gmt|utc)) ?"  # The last such word, as in "UTC/GMT+8"; and then
-    r"(?:([-+−–]?) ?(?!24|12 ?h)(\d\d?)([:.,]\d\d?|\d\d)?(?!\d))?"  # any offset, but not "24h"
-)
-_FRACTIONS = {".5": "30", ",5": "30", ".75": "45", ",75": "45"}  # of an hour, in minutes
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +79,7 @@ class Times:
     def _stamps(self, columns: list[Column]) -> Stamps:
         dates, headers = columns[0], " ".join(column.name for column in columns)
         is_local = len(columns) > 1 and "local" in key(columns[1].name)
-        in_header = _offset_in(columns[1].name if is_local else headers)
+        in_header = offset_in_header(columns[1].name if is_local else headers)
         fixed_order = in_header is not None and key(dates.name).startswith(LAYOUT.month_first)
         moments = read_moments(dates, self.order or ("month-first" if fixed_order else None))
         clock, offset, later = moments.clock, moments.offset, np.zeros(len(dates), np.int32)
@@ -138,12 +133,3 @@ def undated(file: str) -> InputError:
         "name a column of dates with --date.",
         "period",
     )
-
-
-def _offset_in(header: str) -> float | None:
-    """Seconds ahead of UTC, from "fixtime (GMT+3:0)" or "Time (UTC)"."""
-    if not (match := _ZONE.search(header.lower())):
-        return None
-    sign, hours, rest = match.groups("")
-    minutes = _FRACTIONS.get(rest, rest.lstrip(":.,"))
-    return (1 if sign in ("", "+") else -1) * (int(hours or 0) * 3600 + int(minutes or 0) * 60)

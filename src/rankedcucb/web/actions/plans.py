@@ -58,7 +58,7 @@ def what_if(session: Session, form: Form) -> Form:
 
 def issue(session: Session, form: Form) -> Form:
     campaign, trial = session.campaign, trial_of(session, form)
-    held = campaign.issued_if_any(trial.period)
+    held = campaign.replaced_by(trial)
     notes = [replacing(held, trial.issued())] if held else []
 
     def make() -> Receipt:

@@ -17,6 +17,7 @@ from ...numbers import read_numbers
 from ...sources import Source
 from ...table import Table
 from ...terrain import Station
+from ...units import in_hours
 from ..crs import WGS84, reprojected
 from ..grid.areas import Areas
 from ..grid.column import NO_DATA
@@ -52,7 +53,7 @@ def read_posts(source: Source, crs: str | None, dialect: Dialect) -> list[Statio
 
     counts = read_numbers(patrols, "Enter how many patrols it sends out in a period.")
     patrols.refuse(counts % 1 > 0, "is not a whole number.")
-    lengths = read_numbers(hours, "Enter the hours that a patrol walks in a day.")
+    lengths = read_numbers(in_hours(hours), "Enter the hours that a patrol walks in a day.")
     wrong = (lengths <= 0) | (lengths > 24)
     hours.refuse(wrong, "is not the hours of one day. For longer patrols, give days.")
     spans = np.ones(len(name))
