@@ -386,3 +386,53 @@ def test_an_unreadable_date_lets_no_other_be_moved(write, dates, is_refused):
 )
 def test_a_dates_header_says_how_to_read_it(write, header, cells, day):
     assert read(write("log.csv", f"location,{header},effort,finds\n7,{cells},1,0"))[0][1] == day
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,date,Effort (foot),Effort (car),finds\n7,2025-03-02,2.5,9.5,0", "more than one"),
+        ("id,Date (entered),Date (patrol),km,finds\n7,2025-04-02,2025-03-02,1,0", "more than one"),
+        ("id,year,month,day,km,finds\n7,2025,3,2,1,0\n7,2025,,5,1,0", '"month": the cell is empty'),
+        (
+            "id,year,month,day,km,finds\n7,2025,Mar,2,1,0\n7,,Mar,23,1,0",
+            '"year": the cell is empty',
+        ),
+    ],
+)
+def test_a_log_that_could_be_read_two_ways_is_refused(write, text, message):
+    with pytest.raises(InputError, match=message):
+        read(write("log.csv", text))
+
+
+def test_a_plain_header_goes_before_a_qualified_one(write):
+    text = "id,date,Effort (planned),Effort,finds\n007,2025-06-02,9,1.5,0"
+    assert read(write("log.csv", text)) == RIGHT[:1]
+
+
+@pytest.mark.parametrize(
+    ("columns", "kinds"),
+    [("Snares (active),Snares (old)", ["snares (active)", "snares (old)"]),
+     ("Finds (snares),Finds (camps)", ["snares", "camps"])],
+)  # fmt: skip
+def test_brackets_may_tell_kinds_apart(write, columns, kinds):
+    path = write("log.csv", f"id,date,km,{columns}\n7,2025-03-02,1,2,3")
+    log = read_log(path, IDS, LogColumns(finds=columns), id_name="id", dialect=Dialect())
+    assert [log.rows[f"finds:{kind}"][0] for kind in kinds] == [2, 3]
+
+
+def test_a_logs_header_may_name_its_clock(write):
+    path = write("log.csv", "id,Timestamp (UTC),km,finds\n7,2025-03-31 22:30,1,0")
+    assert read(path, read_zone("UTC+3"))[0][1] == "2025-04-01"
+
+
+def test_dates_that_a_program_has_put_at_midnight_stay_on_their_days(write):
+    stamps = ["2025-03-01T00:00:00Z", "2025-03-02T00:00:00Z"]
+    assert column(write, "date", stamps, zone=read_zone("UTC-5")) == ["2025-03-01", "2025-03-02"]
+
+
+@pytest.mark.parametrize("header", ["hours", "Effort (ft)", "Effort (seconds)", "DistanceM"])
+def test_a_plan_in_another_unit_is_refused(write, header):
+    path = write("plan.csv", f"id,{header}\n7,2")
+    with pytest.raises(InputError, match="this campaign's effort is in km"):
+        read_efforts(path, IDS, id_name="id", effort=header, unit="km", dialect=Dialect())

@@ -29,7 +29,8 @@ def effort(park):
     ("header", "time"),
     [("Time (UTC 24h)", "2025-03-10 06:{}"), ("Date (UTC),Time (local)", "2025-03-10,08:{}"),
      ("Timestamp (UTC)", "2025-03-10 06:{}"), ("Date,Time (GMT)", "2025-03-10,06:{}"),
-     ("Date,Time (UTC +1)", "2025-03-10,07:{}"), ("Time (UTC−5)", "2025-03-10 01:{}")],
+     ("Date,Time (UTC +1)", "2025-03-10,07:{}"), ("Time (UTC−5)", "2025-03-10 01:{}"),
+     ("Date,Time UTC", "2025-03-10,06:{}"), ("Date,Local Time", "2025-03-10,08:{}")],
 )  # fmt: skip
 def test_a_header_may_name_the_clock(park, walk, header, time):
     park.record_tracks(walk("a.csv", "time", "2025-03-10 08:{}"), no_finds=True)
@@ -107,3 +108,38 @@ def test_a_new_zone_may_not_bring_back_tracks_that_a_log_replaced(park, walk, wr
     park.record(log, replace=True)
     with pytest.raises(rc.InputError, match=r"1\.11 km would count again"):
         park.set(timezone="UTC+3")
+
+
+@pytest.mark.parametrize("header", ["Date,Local Time", "Date of patrol,Time", "Log Date,Log Time"])
+def test_times_of_day_are_found_beside_their_dates(park, walk, header):
+    path = walk("a.csv", header, "2025-03-10,08:{}")
+    receipt = park.record_tracks(path, no_finds=True, date=header.partition(",")[0])
+    assert "in 0.3 hours on the move" in str(receipt.notes)
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [("Date,Saa", '"Saa" seems to hold times'), ("Start Date,Time", 'no date but "Start Date"')],
+)
+def test_times_of_day_that_cannot_be_placed_are_refused(park, walk, header, message):
+    with pytest.raises(rc.InputError, match=message):
+        park.record_tracks(walk("a.csv", header, "2025-03-10,08:{}"), no_finds=True)
+
+
+def test_a_night_runs_on_past_midnight_under_its_first_date(park, write):
+    clocks = ["23:40", "23:50", "00:00", "00:10", "00:20"]
+    rows = [f"2025-03-31,{clock},{30.001 + k / 400},0.005" for k, clock in enumerate(clocks)]
+    park.record_tracks(write("a.csv", "\n".join(["date,time,lon,lat", *rows])), no_finds=True)
+    visits = park.state().visits
+    assert visits.by_period(visits.effort) == pytest.approx([KM / 2, KM / 2], rel=1e-3)
+
+
+def test_a_line_without_times_leaves_the_others_theirs(park, geojson):
+    def line(y, *heights):
+        points = [[x, y, z] for x, z in zip((30.004, 30.014), heights, strict=True)]
+        return {"type": "LineString", "coordinates": points}, {"date": "2025-03-10"}
+
+    park.set(driven_weight=0)
+    lines = geojson("a.geojson", line(0.005, 1741600000e3, 1741600120e3), line(0.015, 0, 0))
+    park.record_tracks(lines, no_finds=True)
+    assert effort(park) == pytest.approx(KM, rel=1e-3)

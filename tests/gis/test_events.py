@@ -273,3 +273,57 @@ def test_a_few_events_do_not_replace_a_months_finds(park, record, write):
     park.record(write("log.csv", "date,id,km,snares\n2025-03,W0,20,9"))
     with pytest.raises(rc.InputError, match="would drop 9 finds"):
         record(SNARE, replace=True)
+
+
+def test_a_missing_id_is_no_id(record):
+    head = f"{HEAD},report id"
+    record(f"{SNARE},NA", head=head)
+    assert record(f"{SNARE.replace('03-10', '04-12')},NA", head=head) == {"snare": 2}
+
+
+def test_a_forms_timestamp_does_not_overrule_its_date(park, record):
+    head, row = "Timestamp,Date,lon,lat,type", "2025-04-02 09:15,14/3/2025,30.004,0.005,snare"
+    with pytest.raises(rc.InputError, match='another date than the column "Date"'):
+        record(row, head=head)
+    record(row, head=head, date="Date")
+    assert park.status()["last_period"] == "2025-03"
+
+
+def test_a_date_that_agrees_with_the_timestamp_need_not_be_settled(record):
+    row = "2025-04-02 09:15,04/02/2025,30.004,0.005,snare"
+    assert record(row, head="Timestamp,Date,lon,lat,type") == {"snare": 1}
+
+
+def test_an_empty_column_of_timestamps_gives_way_to_the_dates(record):
+    assert record(",2025-03-14,30.004,0.005,snare", head="timestamp,date,lon,lat,type") == {
+        "snare": 1
+    }
+
+
+@pytest.mark.parametrize("header", ["Type (select one)", "Event Category", "Seen"])
+def test_kinds_under_an_unusual_header_are_not_all_taken_for_finds(record, header):
+    rows = SNARE, SNARE.replace("Snare", "Elephant")
+    with pytest.raises(rc.InputError, match="several kinds"):
+        record(*rows, head=f"{header},time,lon,lat", match=None)
+
+
+def test_of_a_freely_typed_kind_only_the_match_is_kept(park, record):
+    row = SNARE.replace("Snare", "snare (SECRET)")
+    assert record(row, head="observation,time,lon,lat", match="snare") == {"snare": 1}
+    assert b"secret" not in park.path.read_bytes().lower()
+
+
+def test_a_waypoints_symbol_does_not_hide_its_denial(park, write):
+    points = (
+        f'<wpt lat="0.005" lon="30.00{k + 1}"><time>2025-03-10T0{k}:10:00Z</time>'
+        f"<name>{name}</name><sym>Flag, Blue</sym></wpt>"
+        for k, name in enumerate(["snare", "snares: none", "snare not found", "snares: 0"])
+    )
+    park.record_tracks(events=write("a.gpx", f"<gpx>{''.join(points)}</gpx>"), match="snare")
+    assert park.status()["total_finds"] == 1
+
+
+def test_another_datum_does_not_move_a_gps_file(park, write):
+    point = '<wpt lat="0.0005" lon="30.005"><time>2025-03-10T07:10:00Z</time></wpt>'
+    park.record_tracks(events=write("a.gpx", f"<gpx>{point}</gpx>"), crs="EPSG:4210")
+    assert park.status()["total_finds"] == 1  # Arc 1960 would put it 300 m south, outside.

@@ -173,6 +173,17 @@ def test_elevation_that_misses_the_park_is_refused(hills, tmp_path):
         hills.set(elevation=tmp_path / "far.tif")
 
 
+@pytest.mark.parametrize(("kind", "void"), [("int16", -9999), ("float32", -32768), ("int16", -999)])
+def test_unnamed_voids_are_not_blended_into_the_heights(create, tmp_path, kind, void):
+    heights = np.full((300, 300), 1200, kind)
+    heights[150:153, 160:163] = void
+    frame = rasterio.Affine(0.001, 0, -84.42, 0, -0.001, 36.73)
+    with rasterio.open(tmp_path / "h.tif", "w", "GTiff", 300, 300, 1, 4326, frame, kind) as file:
+        file.write(heights, 1)
+    kept = create(elevation=tmp_path / "h.tif").state().park.terrain.land.heights
+    assert np.nanmin(kept) == np.nanmax(kept) == 1200
+
+
 def test_a_posts_hours_may_be_written_as_on_a_clock(create, write):
     campaign = create(posts=write("p.csv", f"{HEADER}A,-84.28,36.58,1,4:30"))
     assert campaign.fits().state.park.terrain.land.posts[0].hours == 4.5

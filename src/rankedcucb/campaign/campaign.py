@@ -300,6 +300,7 @@ class Campaign:
             id_name=park.locations.id_name,
             location=location,
             effort=effort,
+            unit=self.fits().state.settings.unit or ("km" if park.terrain else None),
             dialect=dialect,
         )
         ours = self.plan(period)

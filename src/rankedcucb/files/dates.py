@@ -98,6 +98,8 @@ def read_moments(column: Column, order: str | None = None) -> Moments:
     if (is_count := np.isfinite(seconds)).any():
         clock = np.where(is_count[head], seconds[head] % DAY, clock)
         offset = np.where(is_count[head], ahead[head], offset)
+    if len(column) > 1 and not (clock > 0).any():  # Programs give bare dates the time 00:00.
+        clock = offset = np.broadcast_to(np.nan, len(column))
     return Moments(first[head], last[head], clock, offset)
 
 

@@ -42,7 +42,12 @@ class Header:
         if name is not None:
             return self.find(name, option)
         found = self.matching(usual)
-        if len(found) > 1 and (bare_key(found[0]) != key(usual[0]) or found[0] == found[1]):
+        # The first usual name goes before the others, and "Effort" before "Effort (planned)".
+        for same in (key, bare_key):
+            if best := [header for header in found if same(header) == key(usual[0])]:
+                found = best
+                break
+        if len(found) > 1:
             raise InputError(
                 f"{self.file}: more than one column could be the {option}: {examples(found)}. "
                 f"Choose with --{option}.",

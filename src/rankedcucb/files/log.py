@@ -22,7 +22,7 @@ from .numbers import read_numbers
 from .table import Table
 from .units import read_effort
 from .unread import on_total, on_unread
-from .zones import local_days
+from .zones import local_days, offset_in_header
 
 EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections", "visits")
 FINDS_NAMES = ("finds", "found", "snares", "detections", "violations", "count")
@@ -119,13 +119,25 @@ def _days(
     """The first and the last day of each row, or of them all."""
     if dates is None:
         return read_span(str(period), "period")
-    return local_days(read_moments(dates, dialect.date_order), zone)
+    moments = read_moments(dates, dialect.date_order)
+    if (ahead := offset_in_header(f"{dates.name} {dates.unit}")) is not None:
+        unstated = (moments.clock >= 0) & np.isnan(moments.offset)
+        moments = replace(moments, offset=np.where(unstated, ahead, moments.offset))
+    return local_days(moments, zone)
 
 
 def kind_field(column: str) -> str:
     """The field for finds of the kind that a column's name gives."""
     words = re.sub(r"[(\[].*[)\]]$", "", plain(column)).replace("_", " ").split()
     return f"{ANY_KIND}:{' '.join(words)}"
+
+
+def _qualified_field(column: str) -> str:
+    """As `kind_field`, where the brackets count: "Snares (old)", or "Finds (camps)"."""
+    text = plain(column.replace("_", " "))
+    if bare_key(text) in NO_KIND and (kind := re.search(r"[(\[](.+)[)\]]$", text)):
+        text = kind[1]
+    return f"{ANY_KIND}:{text}"
 
 
 def read_efforts(
@@ -135,6 +147,7 @@ def read_efforts(
     id_name: str,
     location: str | None = None,
     effort: str | None = None,
+    unit: str | None = None,
     dialect: Dialect,
 ) -> np.ndarray:
     """The effort that a plan gives to each of `ids`. Rows for one location add up."""
@@ -144,7 +157,7 @@ def read_efforts(
     columns = table.load([location, effort])
     where = read_ids(columns[location], ids)
     columns[location].refuse(where < 0, "is not a location in use in this campaign.")
-    return np.bincount(where, read_numbers(columns[effort], "Enter the effort, or 0."), len(ids))
+    return np.bincount(where, read_effort(columns[effort], unit)[0], len(ids))
 
 
 def read_finds(column: Column) -> np.ndarray:
@@ -169,6 +182,8 @@ def _finds_columns(table: Table, given: LogColumns) -> dict[str, str]:
     if len(names) == 1 and bare_key(names[0]) in NO_KIND:
         return {ANY_KIND: names[0]}
     fields = {kind_field(name): name for name in names}
+    if len(fields) < len(names):  # Then what is in brackets is no unit, but tells them apart.
+        fields = {_qualified_field(name): name for name in names}
     if len(fields) < len(names):
         raise InputError(f'finds is "{named}", which names one kind twice.', "finds")
     return fields
@@ -224,6 +239,8 @@ def _joined(parts: list[Column]) -> Column:
     """Dates from their parts. A last part that has a year of its own stands alone."""
     if len(parts) == 1:
         return _as_weeks(parts[0]) if _WEEK.search(plain(parts[0].name)) else parts[0]
+    for column in parts:
+        column.refuse(column.cells.blank, "is empty. Enter it in every row.")
     texts, codes = Cells.side_by_side([part.cells for part in parts], "\n").distinct()
     dates = []
     for year, *others in (text.split("\n") for text in texts):

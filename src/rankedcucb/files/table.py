@@ -112,6 +112,11 @@ class Table(Header):
             for row in rows[:count]
         ]
 
+    def sample(self, name: str) -> list[str]:
+        """The cells of a column that are not empty, in the first rows."""
+        at = self.names.index(name)
+        return [cell for row in self.first_rows(100) if (cell := row[at].strip())]
+
     def load(self, names: Iterable[str | None], checksum: bool = False) -> dict[str, Column]:
         """Read these columns, in one pass. Empty and total rows are passed over."""
         where = {name: self._header.index(name) for name in names if name is not None}

@@ -14,6 +14,9 @@ UNITS = {
     "km": r"kms?|kilom[eè]t(re|er|ro)s?",
     "metres": r"m|m[eè]t(re|er|ro)s?",
     "miles": r"mi|miles?",
+    "nautical miles": r"nmi?",
+    "feet": r"ft|feet",
+    "seconds": r"secs?|seconds",
     "hours": r"h|hrs?|hours?|heures?|horas?",
     "minutes": r"mins?|minutes?",
     "days": r"days?",
@@ -33,7 +36,7 @@ def unit_named(text: str) -> str | None:
 
 def unit_in_header(header: str) -> str | None:
     """Also that of "Hours patrolled" and "km per day"; but "Day patrols" names none."""
-    text = plain(header.replace("_", " "))
+    text = plain(re.sub(r"_|(?<=[a-z]{3})(?=[A-Z])", " ", header))
     text = re.sub(r"\bh+:m+(in)?(:s+)?\b", "hours", text)
     text = re.sub(r"\bm+(in)?:s+\b", "minutes", text)
     # "Visits (30 days)" and "km in 7 days" name a period.

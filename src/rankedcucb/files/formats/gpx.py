@@ -55,7 +55,7 @@ def _points(path: Path, tracks: bool, kinds: set[str]) -> Iterator[tuple[str, st
         segment += kind == "trkseg"
         if kind == ("trkpt" if tracks else "wpt"):
             child = {part.tag.rpartition("}")[2]: part.text or "" for part in element}
-            label = str(segment) if tracks else " ".join(child.get(tag, "") for tag in LABELS)
+            label = str(segment) if tracks else "; ".join(filter(None, map(child.get, LABELS)))
             yield label, child.get("time", ""), element.get("lon", ""), element.get("lat", "")
         if kind in ("trkpt", "wpt", "trkseg"):
             element.clear()

@@ -7,7 +7,10 @@ LAYOUT = Layout(
         "timestamp", "datetime", "recorded at", "event time", "date", "day", "patrol date", "time",
         "patrol start date", "start date",
     ),
-    clocks=("time",),
+    clocks=(
+        "time", "local time", "time local", "time of day", "gps time", "fix time", "event time",
+        "observation time", "time utc", "utc time", "time gmt", "gmt time", "heure", "hora",
+    ),
     tracks=(
         "patrol", "device id", "device", "track id", "track", "track name", "segment", "segment id",
         "track fid", "track seg id", "team", "ranger", "imei",

@@ -12,10 +12,10 @@ from ..facts import EVENT, STAMP, kind_in
 from ..formats import LAYOUT
 from ..header import bare_key
 from ..log import FINDS_NAMES, NO_KIND, kind_field, read_finds
-from ..numbers import NO
+from ..numbers import MISSING, NO
 from ..table import Table
 from .field_reader import FieldReader
-from .kinds import Kinds
+from .kinds import Kinds, refuse_unread_kinds
 from .phrases import mentions
 
 PLAIN_COUNTS = ("count", "number", "quantity")
@@ -48,6 +48,8 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     place, when = reader.positions.columns(table), reader.times.columns(table)
     kinds, ids = Kinds(table, match), table.matching(LAYOUT.ids)[:1]
     count, numbers = _count_column(table, kinds, finds), table.matching(COUNT_NAMES)[:1]
+    if not (match or count or kinds.names):
+        refuse_unread_kinds(table)
     needed = [*place, *when, *kinds.needed, *ids, count, *numbers]
     people = [n for n in table.names if n not in needed and _PERSON.fullmatch(bare_key(n))]
     columns = reader.load(table, table.names if people else needed)
@@ -130,7 +132,8 @@ def _on_uncounted(column: Column, is_find: np.ndarray) -> str:
 
 def _ids(column: Column) -> np.ndarray:
     texts, codes = column.cells.distinct()
-    return np.array([plain(text).removesuffix(".0") for text in texts], object)[codes]
+    ids = ["" if text in MISSING else text.removesuffix(".0") for text in map(plain, texts)]
+    return np.array(ids, object)[codes]
 
 
 def _number_patrols(events: np.ndarray) -> bool:

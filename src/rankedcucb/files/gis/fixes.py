@@ -24,11 +24,14 @@ from .degrees import kilometres
 from .field_reader import FieldReader
 from .layers import Layer, in_degrees, read_layer
 from .positions import wkt_shapes
-from .times import Stamps, undated
+from .time_columns import refuse_unread_clock, undated
+from .times import Stamps
 
 JUNK = ("junk status", "junk")
 BOTH_AT_ONCE = 5_000_000  # rows, up to which there is room to read times beside positions
 SPOILT = 0.05  # of a file's times or positions may be unreadable, and spoil only their own fixes
+NIGHT_STEP = 3 * 3600  # seconds, within which a time after midnight follows on from one before
+NIGHT_ROWS = 5  # With so many in order, that is no chance.
 _WHO = re.compile(
     r"(patrol|team|device|tracker|collar|subject|ranger|vehicle|radio|[eé]quip[eo]|patrouille)"
     r"(id|name|no|number|code)?"
@@ -60,12 +63,15 @@ class FixReader:
     def _rows(self, path: Path, table: Table) -> np.ndarray:
         from_gps = format_of(path).reads == "points"
         when, who = self._reader.times.columns(table), self._track_columns(table, from_gps)
+        refuse_unread_clock(table, when)
         # A system that exports waypoints issues its patrols' ids, so they hold from file to file.
         daily = any(name in when for name in table.matching(LAYOUT.daily))
         fixes, labels = self._placed(table, when, who, () if daily and who else (path,))
         if from_gps:
             _fill_times(fixes)
         fixes = self._dated(fixes, path)
+        if len(when) > 1:
+            _past_midnight(fixes)
         if daily or fixes["days"].any():
             day = np.where(daily | (fixes["days"] > 0), fixes["time"] // DAY, -1)
             days, codes = np.unique(day, return_inverse=True)
@@ -135,30 +141,35 @@ class FixReader:
         )
 
     def _lines(self, path: Path, layer: Layer) -> np.ndarray:
-        times = self._reader.times
         if shapely.get_dimensions(layer.shapes).max() != 1:
             raise InputError(
                 f"{path.name} holds no lines. Tracks are lines, GPX files, or fixes.", "tracks"
             )
         lines, feature = shapely.get_parts(layer.shapes, return_index=True)
         xyz, line = shapely.get_coordinates(lines, include_z=True, return_index=True)
-        if (xyz[:, 2] > smart.LEAST_TIME_AS_HEIGHT).all():
-            stamps = np.zeros(len(xyz), STAMP)
-            stamps["time"], stamps["ahead"] = xyz[:, 2].round() / 1000, np.nan
-            stamps = self._reader.noted(times.corrected(Stamps(stamps)), path.name)
-        else:
-            columns = list(layer.table.load(times.columns(layer.table)[:1]).values())
-            begun = self._reader.noted(times.read(columns, len(layer.shapes)), path.name)
-            stamps = begun[feature[line]]
-            stamps["days"] = np.maximum(stamps["days"], 1)
-            if np.isnan(stamps["time"]).any():
-                raise undated(path.name)
+        stamps = np.zeros(len(xyz), STAMP)
+        stamps["time"], stamps["ahead"] = xyz[:, 2].round() / 1000, np.nan
+        untimed = np.isin(line, line[~(xyz[:, 2] > smart.LEAST_TIME_AS_HEIGHT)])
+        if untimed.any():
+            stamps[untimed] = self._days_of(path, layer, feature[line[untimed]])
+        timed = self._reader.times.corrected(Stamps(stamps[~untimed]))
+        stamps[~untimed] = self._reader.noted(timed, path.name)
         fixes = np.zeros(len(line), FIX)
         fixes["track"] = np.array([self._numbers[path, k] for k in range(len(lines))])[line]
         _place(fixes, xyz[:, 0], xyz[:, 1])
         _stamp(fixes, stamps)
-        fixes["drawn"] = fixes["days"] > 0
+        fixes["drawn"] = untimed
         return fixes
+
+    def _days_of(self, path: Path, layer: Layer, features: np.ndarray) -> np.ndarray:
+        """Rows of `STAMP`, from the layer's field of dates."""
+        times = self._reader.times
+        columns = list(layer.table.load(times.columns(layer.table)[:1]).values())
+        stamps = self._reader.noted(times.read(columns, len(layer.shapes)), path.name)[features]
+        stamps["days"] = np.maximum(stamps["days"], 1)
+        if np.isnan(stamps["time"]).any():
+            raise undated(path.name)
+        return stamps
 
 
 def _place(fixes: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> None:
@@ -190,6 +201,21 @@ def _refined(
     return group, [
         (*labels[pair // len(values)], values[pair % len(values)]) for pair in pairs.tolist()
     ]
+
+
+def _past_midnight(fixes: np.ndarray) -> None:
+    """A night's times may run on from 23:50 to 00:10 under the date on which it began."""
+    if not (np.diff(fixes["time"]) < NIGHT_STEP - DAY).any():
+        return
+    day = fixes["time"] // DAY
+    order = np.lexsort((day, fixes["track"]))
+    (ends,) = ((np.diff(day[order]) != 0) | (np.diff(fixes["track"][order]) != 0)).nonzero()
+    for rows in np.split(order, ends + 1):
+        times = fixes["time"][rows]
+        (back,) = (np.diff(times) < 0).nonzero()
+        one_night = len(back) == 1 and len(rows) >= NIGHT_ROWS and times[-1] < times[0]
+        if one_night and np.diff(times).min() < NIGHT_STEP - DAY:
+            fixes["time"][rows[back[0] + 1 :]] += DAY
 
 
 def _fill_times(fixes: np.ndarray) -> None:

@@ -22,8 +22,11 @@ def mentions(text: str, term: str) -> bool:
     """Whole words only: "snare" is in "Wire snares" and "snare_rep", and "trap" not in "strap"."""
     text, term = plain(text.replace("_", " ")), plain(term.replace("_", " "))
     forms = "|".join(map(re.escape, (term.removesuffix("s"), stem(term))))
-    places = re.finditer(rf"(?<![a-z])({forms})(e?s)?(?![a-z])", text)
-    return any(not _is_denied(text[: place.start()], text[place.end() :]) for place in places)
+    return any(
+        not _is_denied(clause[: place.start()], clause[place.end() :])
+        for clause in map(str.strip, text.split(";"))
+        for place in re.finditer(rf"(?<![a-z])({forms})(e?s)?(?![a-z])", clause)
+    )
 
 
 def _is_denied(before: str, after: str) -> bool:

@@ -1,6 +1,7 @@
 """Where, from the columns of any export of fixes or events."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import shapely
@@ -8,6 +9,7 @@ import shapely
 from ...errors import InputError
 from ..column import Column
 from ..coordinates import read_coordinates
+from ..formats import format_of
 from ..header import key
 from ..locations import LATITUDES, LONGITUDES
 from ..table import Table
@@ -61,6 +63,8 @@ class Positions:
         x[(np.abs(x) < NOWHERE) & (np.abs(y) < NOWHERE)] = np.nan
         if columns[0].name == MAP_POSITION[0]:
             return x, y
+        if self.crs and format_of(Path(columns[0].file)).reads == "points":
+            return replace(self, crs=None).read(columns)  # A GPS always gives WGS 84.
 
         (placed,) = np.isfinite(x + y).nonzero()
         sample = placed[:: len(placed) // 5_000 + 1]
@@ -79,7 +83,7 @@ class Positions:
         if self.crs is not None:
             from .crs import read_crs, to_degrees
 
-            # One import may hold a GPX file, in degrees, and an export in metres.
+            # One import may hold one table in degrees, and another in metres.
             crs = read_crs(self.crs)
             if not (degrees and crs.is_projected):
                 x, y = to_degrees(x, y, crs)

@@ -8,16 +8,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...errors import InputError
 from ..column import Column
 from ..dates import DAY, GPS_ERA, NO_DAY, Span, read_clock, read_moments
 from ..facts import STAMP
 from ..formats import LAYOUT
-from ..header import bare_key, key
+from ..header import key
 from ..table import Table
 from ..zones import offset_in_header
-
-LONGEST_PATROL = 31  # days
+from .time_columns import refuse_other_days, time_columns, undated
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +43,11 @@ class Times:
 
     def columns(self, table: Table) -> list[str]:
         """The date, and the time of day if that is apart. None at all, if `period` stands in."""
-        named = self.date and not table.file.lower().endswith(".gpx")
-        dates = [table.find(str(self.date), "date")] if named else table.matching(LAYOUT.dates)[:1]
-        if not dates and self.period is None:
+        named = None if table.file.lower().endswith(".gpx") else self.date
+        columns = time_columns(table, named, self.order)
+        if not columns and self.period is None:
             raise undated(table.file)
-        if dates and bare_key(dates[0]).endswith(("date", "day")):
-            return dates + [name for name in table.matching(LAYOUT.clocks) if name not in dates][:1]
-        return dates
+        return columns
 
     def read(self, columns: list[Column], count: int) -> Stamps:
         given = ~columns[0].cells.blank if columns else np.zeros(count, bool)
@@ -77,7 +73,7 @@ class Times:
         return replace(stamps, rolled_over=int(early.sum()))
 
     def _stamps(self, columns: list[Column]) -> Stamps:
-        dates, headers = columns[0], " ".join(column.name for column in columns)
+        dates, headers = columns[0], " ".join(f"{c.name} {c.unit}" for c in columns)
         is_local = len(columns) > 1 and "local" in key(columns[1].name)
         in_header = offset_in_header(columns[1].name if is_local else headers)
         fixed_order = in_header is not None and key(dates.name).startswith(LAYOUT.month_first)
@@ -116,20 +112,5 @@ class Times:
         later = np.where(is_dated, own.first - days, 0)
         if self.date:  # The named column holds, but a stated clock may be on the day beside it.
             return later * (np.isfinite(own.offset) & (np.abs(later) <= 1))
-        # A day either way is no more than another clock can make.
-        most = LONGEST_PATROL if "patrol" in key(header) or "start" in key(header) else 1
-        times.refuse(
-            (later < -1) | (later > most),
-            f'has another date than the column "{header}". Name the column whose dates are right '
-            "with --date.",
-            "date",
-        )
+        refuse_other_days(times, later, header)
         return later
-
-
-def undated(file: str) -> InputError:
-    return InputError(
-        f"{file} has positions with no time or date. Date them with --period 2026-03-14, or "
-        "name a column of dates with --date.",
-        "period",
-    )

@@ -1,6 +1,7 @@
 """Reading posts, elevation, barriers and trails."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,6 @@ from ...terrain import Station
 from ...units import in_hours
 from ..crs import WGS84, reprojected
 from ..grid.areas import Areas
-from ..grid.column import NO_DATA
 from ..grid.rasters import system_of
 from ..grid.vectors import read_source
 from ..shapes import valid_polygons
@@ -33,7 +33,7 @@ HOURS = ("hours", "hours a day", "hours per day")
 DAYS = ("days", "days per patrol")
 FEET = ("ft", "foot", "feet", "us survey foot", "ftus")
 FINEST, MOST_HEIGHTS = 0.0005, 4_000_000  # degrees between the heights that are kept; and how many
-HIGHEST = 9_000  # metres
+LOWEST, HIGHEST = -500, 9_000  # metres
 
 
 def read_posts(source: Source, crs: str | None, dialect: Dialect) -> list[Station]:
@@ -124,15 +124,17 @@ def read_heights(path: Path, areas: Areas, crs: str | None) -> tuple[np.ndarray,
         import rasterio
         from rasterio.warp import Resampling, reproject
 
-        nodata = (
-            raster.nodata if raster.nodata is not None else NO_DATA[raster.dtypes[0] == "int16"]
-        )
-        reproject(
-            rasterio.band(raster, 1), heights, src_crs=system_of(path.name, raster, crs).to_wkt(),
-            src_nodata=None if raster.dtypes[0].startswith("u") and nodata < 0 else nodata,
-            dst_crs="EPSG:4326", dst_nodata=np.nan, resampling=Resampling.bilinear,
-            dst_transform=rasterio.Affine(size, 0, west, 0, -size, north),
+        lay_out = partial(
+            reproject, rasterio.band(raster, 1), heights,
+            src_crs=system_of(path.name, raster, crs).to_wkt(), dst_crs="EPSG:4326",
+            dst_nodata=np.nan, dst_transform=rasterio.Affine(size, 0, west, 0, -size, north),
         )  # fmt: skip
+        nodata = raster.nodata
+        if nodata is None:  # An unnamed one, such as -9999, must not be blended with true heights.
+            lay_out(resampling=Resampling.min)
+            least = float(np.nanmin(heights, initial=np.inf))
+            nodata = least if least * raster.scales[0] + raster.offsets[0] < LOWEST else None
+        lay_out(src_nodata=nodata, resampling=Resampling.bilinear)
         heights = heights * np.float32(raster.scales[0]) + np.float32(raster.offsets[0])
         if (raster.units[0] or "").lower() in FEET:
             heights *= 0.3048

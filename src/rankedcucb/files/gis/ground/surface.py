@@ -14,6 +14,7 @@ from ...map import Map
 from ...terrain import Land, Station
 from ..crs import WGS84, reprojected
 from ..grid.areas import Areas
+from .crossings import crossings_of
 
 with needs_extra("gis", "Making routes"):
     from rasterio import Affine
@@ -174,10 +175,7 @@ def _blocked(
     """Every pixel that a barrier touches, so that no diagonal slips through a thin one; but for a
     trail's, where it really crosses. And the barriers, with those crossings cut out."""
     blocked = frame.burnt(barriers) > 0
-    trail, barrier = shapely.STRtree(barriers).query(trails, "intersects")
-    crossings = shapely.buffer(
-        shapely.intersection(trails[trail], barriers[barrier]), BRIDGE * frame.pixel
-    )
+    crossings = crossings_of(trails, barriers, BRIDGE * frame.pixel)
     opened = on_trail & (frame.burnt(crossings) > 0)
     return blocked & ~opened, shapely.STRtree(
         shapely.difference(barriers, shapely.union_all(crossings))

@@ -1,0 +1,31 @@
+"""A trail is a way over a barrier only if it comes out on the other side. Figures are metres."""
+
+import numpy as np
+import pytest
+from shapely import LineString, box
+
+from rankedcucb.files.gis.ground.crossings import crossings_of
+
+STREAM, RIVER = LineString([(0, -900), (0, 900)]), box(0, -900, 50, 900)
+HALVES = [LineString([(0, -900), (0, 0)]), LineString([(0, 0), (0, 900)])]
+
+
+@pytest.mark.parametrize(
+    ("barriers", "trails", "crossings"),
+    [
+        ([STREAM], [(-500, 500)], 1),
+        ([STREAM], [(-15, 15)], 1),
+        (HALVES, [(-500, 0), (0, 500)], 1),
+        ([RIVER], [(0, 50)], 1),
+        ([RIVER], [(-500, 25), (25, 500)], 1),
+        ([STREAM], [(-500, 0)], 0),
+        (HALVES, [(-500, 2)], 0),
+        ([RIVER], [(-500, 3)], 0),
+        ([RIVER], [(-500, -10)], 0),
+        ([RIVER], [], 0),
+        ([], [(-500, 500)], 0),
+    ],
+)
+def test_a_trail_crosses_only_if_it_reaches_both_banks(barriers, trails, crossings):
+    lines = np.array([LineString([(west, 0), (east, 0)]) for west, east in trails], object)
+    assert len(crossings_of(lines, np.array(barriers, object), reach=200)) == crossings
