@@ -40,6 +40,8 @@ class Option:
 
     def value(self, name: str, given: Any) -> Any:
         if self.kind == "flag":
+            if isinstance(given, str) and given:
+                raise InputError(f'{name} is "{given}". Give True or False.', name)
             return bool(given)
         if not self.choices:
             return self.read(name, given)

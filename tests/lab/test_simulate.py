@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.lab.backtest import Comparison
 
 PROBLEM = rc.Problem([[1, 0], [0, 1]], budget=1, max_effort=1)  # Weights 1.2 and 0.4.
 
@@ -86,3 +87,35 @@ def test_a_scenarios_history_follows_its_curves_at_any_step(step):
 def test_with_max_loss_regret_is_in_priority():
     best, even = (rc.simulate(policy, rounds=2, max_loss=0.5) for policy in ("optimum", "even"))
     assert even.regret == pytest.approx(best.priority - even.priority)
+
+
+@pytest.mark.parametrize("efforts", [[1], [1, 2, 8]])
+def test_a_backtest_of_detections_finds_no_skill_where_places_are_alike(efforts):
+    rng = np.random.default_rng(0)
+    effort = rng.choice(efforts, (20, 60))
+    chance = -np.expm1(-1.6 * effort / np.mean(efforts))
+    found = rng.random(effort.shape) < chance
+    result = rc.backtest(rc.Problem(np.ones((60, 1)), budget=60, max_effort=8), effort, found)
+    assert result.errors["overall_rate"] == pytest.approx(((chance - found)[3:] ** 2).mean(), 0.02)
+    assert result.against["overall_rate"].verdict != "better than"
+
+
+def test_a_verdict_from_three_periods_needs_more_than_two_errors():
+    # Student's t leaves 5% beyond 4.30 with 2 degrees of freedom, and beyond 2.07 with 23.
+    verdicts = [Comparison(3.0, 1.0, periods).verdict for periods in (3, 24)]
+    assert verdicts == ["not clearly different from", "better than"]
+
+
+def test_the_papers_learner_still_explores_under_a_cap_on_loss():
+    run = rc.simulate("rankedcucb", "paper", rounds=5, locations=10, levels=4, max_loss=0.05)
+    assert (run.reward > 0).all()
+
+
+def test_an_even_spread_is_even_whatever_the_costs():
+    assert rc.EvenSpread(rc.Problem([[1], [1]], budget=12, cost=[1, 2])).plan().tolist() == [4, 4]
+
+
+def test_detections_of_snares_are_no_more_than_the_places():
+    run = rc.simulate("even", "snares", rounds=2, locations=9, budget=72, reward="detection")
+    counted = rc.simulate("even", "snares", rounds=2, locations=9, budget=72)
+    assert (run.reward < np.minimum(counted.reward, 9)).all()

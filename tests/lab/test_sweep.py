@@ -3,6 +3,7 @@ import json
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -124,3 +125,11 @@ def test_a_sweep_keeps_max_loss_and_takes_an_array_of_weights(tmp_path):
     assert swept.reward_weights == [0, 0.5, 1]
     with pytest.raises(rc.InputError, match="not both"):
         rc.sweep(["even"], out=tmp_path / "c", reward_weights=weights, max_loss=0.5, **small)
+
+
+def test_a_policy_with_other_options_does_not_take_over_kept_runs(tmp_path):
+    sizes = {"seeds": 1, "rounds": 30, "figures": False}
+    for radius in ("log", "fixed"):
+        policy = partial(rc.RankedCUCB, radius=radius)
+        (row,) = rc.sweep([policy], out=tmp_path, **sizes).summary
+        assert row["total_regret"] == pytest.approx(rc.simulate(policy, rounds=30).regret.sum())

@@ -213,3 +213,9 @@ def test_the_last_metre_of_required_effort_is_walked_whatever_it_costs(most):
     curves = np.outer([0, 0, 1], np.arange(most + 1))
     effort = walked(problem, rc.best_routes(problem, curves))
     assert effort[1] > 1 and effort[2] == 0
+
+
+def test_a_move_elsewhere_does_not_forbid_a_route_that_just_fits():
+    paths = rc.Paths(start=[0, 1, 1, 2], end=[1, 0, 1, 2], km=[1] * 4, minutes=[20, 20, 20, 20.1])
+    problem = rc.Problem([[1]] * 3, max_effort=2, paths=paths, posts=[rc.Post(0, 1, 60)])
+    assert rc.best_routes(problem, [[0, 0, 0], [0, 1, 2], [0, 0, 0]])[0].locations == [0, 1, 1, 0]

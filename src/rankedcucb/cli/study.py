@@ -109,7 +109,7 @@ def simulate(
         budget: For each round.
         priority: gap (the default) or lift.
         reward: detection (the default) or count.
-        rank: For a table of curves: its groups' columns, highest first.
+        rank: For a table of curves, or a campaign: its groups' columns, highest first.
     """
     from ..campaign.settings import Settings
     from ..files.numbers import read_number
@@ -124,13 +124,15 @@ def simulate(
     if from_ is not None:
         if scenario is not None:
             raise InputError("Give --scenario or --from, but not both.")
-        source, options = opened(from_).scenario(**options), {}
+        source, options = opened(from_).scenario(**options, rank=rank), {}
     elif Path(source).suffix:
         source = TableScenario.read(
             Path(source),
             Settings().changed({"rank": rank}).rank,
             Dialect.taken_from(dict(vars(dialect))),
         )
+    elif rank is not None:
+        raise InputError("--rank is for a table of curves, or for --from.", "rank")
     if policies is None:
         counts = make_world(source, 0, options).problem.reward == "count"
         rivals = "hotspots,even" if counts else "as-published,lizard,naiverank"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import stdtrit, xlogy
 
-from ..errors import plural
+from ..errors import InputError, plural
 from ..model.checks import numbers, whole
 from ..model.problem import Problem
 from ..policies.pooled import PooledUCB
@@ -21,6 +21,7 @@ RIVALS = {
     "recent_rates": "each place's recent rate",
 }
 FADING = 0.7  # For `recent_rates`, each period counts for so much beside the one after it.
+SETTLING = 12  # passes, by which rates from detections have settled
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,11 @@ class Comparison:
     """The rival's mean error less ours: positive when ours is better."""
     standard_error: float
     """Of that gain, paired, with each period as one observation."""
+    periods: int
 
     @property
     def verdict(self) -> str:
-        if abs(self.gain) <= 2 * self.standard_error:
+        if abs(self.gain) <= stdtrit(self.periods - 1, 0.975) * self.standard_error:
             return "not clearly different from"
         return "better than" if self.gain > 0 else "worse than"
 
@@ -87,6 +89,8 @@ def backtest(
     finds = numbers("finds", finds, effort.shape)
     rounds = np.arange(len(effort)) if rounds is None else rounds
     rounds = numbers("rounds", rounds, (len(effort),), True).astype(int)
+    if (np.diff(rounds) <= 0).any():
+        raise InputError("rounds must rise from row to row.", "rounds")
     active = np.flatnonzero(effort.any(axis=1))
     history = zip(rounds[active].tolist(), effort[active], finds[active], strict=True)
     return backtest_of(problem, history, len(active), periods)
@@ -122,23 +126,47 @@ def backtest_of(problem: Problem, history: Iterable[Round], count: int, periods:
 
 
 class _Rivals:
-    """Each location starts with one imagined find, at the rate of them all."""
+    """Finds for each unit of effort. Each location starts with one imagined find, at the rate of
+    them all."""
 
     def __init__(self, problem: Problem) -> None:
-        self._step = problem.step
-        self._ever, self._lately = np.zeros((2, 2, len(problem)))
+        self._step, self._detection = problem.step, problem.reward == "detection"
+        self._fading = np.array([[1.0], [1.0], [FADING]])
+        self._spent, self._got = np.zeros((2, len(RIVALS), len(problem)))
+        # For each detection: its location, its effort, and what it counts for with each rival.
+        self._where, self._effort = np.empty(0, int), np.empty(0)
+        self._weights = np.empty((len(RIVALS), 0))
 
     def observe(self, effort: np.ndarray, finds: np.ndarray) -> None:
-        self._ever = self._ever + np.array([effort, finds])
-        self._lately = FADING * self._lately + np.array([effort, finds])
+        self._spent = self._fading * self._spent + effort
+        self._got = self._fading * self._got + finds
+        if self._detection:
+            (where,) = finds.nonzero()
+            self._where = np.r_[self._where, where]
+            self._effort = np.r_[self._effort, effort[where]]
+            self._weights = np.c_[self._fading * self._weights, np.ones((len(RIVALS), len(where)))]
 
     def rates(self) -> np.ndarray:
         """(rivals, locations)."""
-        return np.array([*self._shrunk(*self._ever), self._shrunk(*self._lately)[1]])
+        rates = self._shrunk(self._spent)
+        for _ in range(SETTLING if self._detection else 0):
+            rates = self._shrunk(self._spent - self._after_first_finds(rates))
+        return rates
 
-    def _shrunk(self, spent: np.ndarray, got: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        overall = (got.sum() + 1) / (spent.sum() + self._step)
-        return np.full(len(spent), overall), (got + 1) / (spent + 1 / overall)
+    def _shrunk(self, spent: np.ndarray) -> np.ndarray:
+        overall = ((self._got.sum(axis=1) + 1) / (spent.sum(axis=1) + self._step))[:, None]
+        rates = (self._got + 1) / (spent + 1 / overall)
+        rates[0] = overall[0]
+        return rates
+
+    def _after_first_finds(self, rates: np.ndarray) -> np.ndarray:
+        """The effort that visits are expected to have spent after their first find, at these rates.
+
+        A detection says nothing of that part, so it must not count as a search in vain.
+        """
+        intensity = rates[:, self._where] * self._effort
+        later = self._weights * self._effort * (-1 / np.expm1(-intensity) - 1 / intensity)
+        return np.array([np.bincount(self._where, part, rates.shape[1]) for part in later])
 
 
 class _Yield(NamedTuple):
@@ -204,7 +232,7 @@ def _compared(gains: np.ndarray, sizes: np.ndarray) -> Comparison:
     """Both are for each period. Periods, and not visits, are taken as independent."""
     gain, count = gains.sum() / sizes.sum(), len(gains)
     error = np.sqrt(((gains - gain * sizes) ** 2).sum() * count / (count - 1)) / sizes.sum()
-    return Comparison(float(gain), float(error))
+    return Comparison(float(gain), float(error), count)
 
 
 def _rate(yields: list[_Yield]) -> float | None:

@@ -93,9 +93,9 @@ def benefits(
     figure = Figure(figsize=(3 + 3.2 * max(len(panels), 1.6), 4), layout="constrained")
     grid = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
     for axes, (title, (results, weight)) in zip(grid, panels.items(), strict=True):
-        place = np.arange(len(results.groups))
+        place, order = np.arange(len(results.groups)), np.argsort(results.ranks, kind="stable")
         for policy, style in styles(only or results.policies).items():
-            average, tail = results.averages[policy, weight], slice(len(MEASURES), None)
+            average, tail = results.averages[policy, weight], len(MEASURES) + order
             axes.errorbar(
                 place,
                 average.overall[tail],
@@ -103,7 +103,8 @@ def benefits(
                 ms=5,
                 **style,
             )
-        names = [str(int(g) + 1) if g.isdecimal() else g for g in results.groups]
+        unnamed = results.groups == tuple(map(str, place))
+        names = [str(g + 1) if unnamed else results.groups[g] for g in order]
         axes.set_xticks(place, names, rotation=30 * (sum(map(len, names)) > 30), parse_math=False)
         up = "Benefit in a round" if axes is grid[0] else ""
         tidy(axes, "Group, highest rank first", up, title)

@@ -41,6 +41,7 @@ class Results:
     reward_weights: list[float]
     seeds: list[int]
     groups: tuple[str, ...]
+    ranks: tuple[float, ...]
     scenario: str
 
     @property

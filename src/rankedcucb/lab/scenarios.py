@@ -60,6 +60,8 @@ def park(
     `history` rounds of past patrols stay near three posts, as real ones do.
     """
     _check_sizes(locations, groups, levels)
+    if own := options.keys() & {"features", "coords"}:
+        raise InputError(f"This scenario draws its own {min(own)}.", min(own))
     side = int(np.ceil(np.sqrt(locations)))
     coords = np.c_[np.divmod(np.arange(locations), side)[::-1]].astype(float)
     features = np.column_stack([_patchy(rng, coords, 4) for _ in range(3)])
@@ -111,6 +113,8 @@ def snares(
     is the usual amplitude of log rates, which differs from place to place.
     """
     survival, wariness = share("survival", survival), number("wariness", wariness)
+    if survival == 1:
+        raise InputError("survival must be under 1, or snares pile up for ever.", "survival")
     options = {"reward": "count", "rounds_per_year": 12} | _with_budget(locations // 2, options)
     still = park(rng, locations, groups, levels, history, **options)
     problem = still.problem

@@ -56,7 +56,9 @@ def simulate(
     seed: int = 0,
     **options: Any,
 ) -> Run:
-    """Play a policy against a world. With one seed, all policies meet the same world and luck.
+    """Play a policy against a world. With one seed, all policies meet the same world.
+
+    They have the same luck too, unless the world reacts to them, as "snares" does.
 
     Args:
         policy: A name; "optimum", which knows the curves; or anything that makes an object with
@@ -104,7 +106,8 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
             effort = problem.efforts[_levels(problem, player.plan()[None], t)[0]]
             player.observe(effort, real.patrol(effort).found)
         unchecked, played = idle.patrol(0 * effort).left, mean.patrol(effort)
-        reward[t], benefit[t] = played.found.sum(), played.found @ problem.density
+        rewards = played.found if problem.reward == "count" else -np.expm1(-played.found)
+        reward[t], benefit[t] = rewards.sum(), rewards @ problem.density
         prevented[t] = problem.weights @ (unchecked - played.left)
         best[t] = problem.weights @ (unchecked - informed.patrol(ideal).left)
     run = _run(problem, reward, benefit, best)
@@ -186,6 +189,8 @@ def make_world(scenario: str | Scenario | World, seed: int, options: dict[str, A
 def make_policy(policy: PolicyLike, problem: Problem, seed: int) -> Any:
     if isinstance(policy, str):
         policy = policy_named(choice("policy", policy, [*POLICIES, OPTIMUM]))
+    if not callable(policy):
+        raise InputError("Give a policy's class or its name, not one that has been made.", "policy")
     seeded = "seed" in inspect.signature(policy).parameters
     return policy(problem, seed=seed) if seeded else policy(problem)
 

@@ -100,6 +100,7 @@ def sweep(
         weights,
         chosen,
         world.problem.groups,
+        tuple(world.problem.ranks),
         _name(scenario),
     )
     _claim(
@@ -184,10 +185,16 @@ def _claim(folder: Path, settings: dict[str, Any], extent: dict[str, Any]) -> No
 
 
 def _labelled(policies: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> dict[str, PolicyLike]:
-    named = dict(policies) if isinstance(policies, Mapping) else {_name(p): p for p in policies}
+    named = dict(policies) if isinstance(policies, Mapping) else {_label(p): p for p in policies}
     if not named or len(named) < len(policies):
         raise InputError("Give one or more policies, each with a name of its own.", "policies")
     return named
+
+
+def _label(policy: PolicyLike) -> str:
+    """With any options, so that runs with other options are not taken for its own."""
+    options = [f"{name}={value}" for name, value in sorted(getattr(policy, "keywords", {}).items())]
+    return _name(policy) + (f"({', '.join(options)})" if options else "")
 
 
 def _name(thing: Any) -> str:

@@ -39,7 +39,8 @@ class Rules:
     """No limit, one for the whole plan, or one for each sector."""
     closed: np.ndarray
     on_foot: bool
-    """Routes decide the effort. The budget is then only a rough figure, and steps do not bind."""
+    """Routes decide the effort. The budget is then only a rough figure, and effort need not be
+    whole steps."""
 
     @cached_property
     def each(self) -> list[Rule]:

@@ -41,7 +41,9 @@ class EvenSpread(Policy):
     """
 
     def index(self) -> np.ndarray:
-        return np.sqrt(self.problem.rules.steps).repeat(len(self.problem), axis=0)
+        # A dear location is worth as much more as it costs, or it would get less.
+        rules = self.problem.rules
+        return np.maximum(rules.cost, 1e-9)[:, None] * np.sqrt(rules.steps)
 
     def weights(self) -> np.ndarray:
         return np.ones(len(self.problem))

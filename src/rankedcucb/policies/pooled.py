@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..forecast.forecast import Forecast
 from ..forecast.records import Recorder, Records
-from ..model.checks import numbers, share
+from ..model.checks import numbers, share, whole
 from ..model.problem import Problem
 from .policy import Learner
 
@@ -57,7 +57,7 @@ class PooledUCB(Learner):
         self._forecast = None
 
     def wait(self, rounds: int) -> None:
-        super().wait(rounds)
+        super().wait(rounds := whole("rounds", rounds))
         self._recorder.rounds += rounds
         self._forecast = None
 

@@ -78,6 +78,10 @@ class RankedCUCB(Learner):
         mean = self._hits / np.maximum(self._pulls, 1)
         return np.where(self._pulls > 0, mean, np.maximum.accumulate(mean, axis=1))
 
+    def expectation(self) -> np.ndarray:
+        """Plans with `max_loss` chase this alone. By the estimate, they would try nothing."""
+        return self.estimate() if self.problem.max_loss is None else self.index()
+
 
 class Lizard(RankedCUCB):
     """Baseline: seeks reward alone, whoever lives there.

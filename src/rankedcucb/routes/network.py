@@ -16,6 +16,7 @@ from .search import FAR, Ground, Patrols, Room
 TICKS_A_MOVE = 2.2  # so that a quick move and a slow one are seldom taken for the same
 FINEST = 30  # ticks in the usual move, at most
 MOST_LABELS = 4_000_000
+GRAIN = 2.0**-30  # minutes. Times are rounded up to this, so that their sums are exact.
 
 
 _KNOWN: WeakKeyDictionary[Rules, Network] = WeakKeyDictionary()
@@ -49,7 +50,7 @@ class Network:
             place=self.places.astype(np.uint32),
             start=start,
             end=end,
-            minutes=paths.minutes[self.moves],
+            minutes=np.ceil(paths.minutes[self.moves] / GRAIN) * GRAIN,
             places=self.places[np.c_[start, end]].astype(np.uint32),
             steps=paths.effort[self.moves] / problem.step,
             once=(paths.once & (start != end)).astype(np.int8),
@@ -78,7 +79,7 @@ class Network:
     def patrols(self, home: np.ndarray, limit: np.ndarray, post: np.ndarray) -> Patrols:
         longest = int(self._longest / self.ground.tick) + search.TICKS + 2
         moves, length = np.zeros((len(home), longest), np.int32), np.zeros(len(home), np.int64)
-        return Patrols(home, limit - self._slack, post, moves, length, np.zeros(len(self.problem)))
+        return Patrols(home, limit.astype(float), post, moves, length, np.zeros(len(self.problem)))
 
     def room(self, patrols: Patrols, seed: int) -> Room:
         points = len(self.places)
@@ -113,11 +114,6 @@ class Network:
         for post, places in zip(self.problem.posts, self.reach, strict=True):
             found[places] |= post.patrols > 0
         return found
-
-    @cached_property
-    def _slack(self) -> float:
-        """Sums of times are rounded, unless those are all round in binary."""
-        return search.SLACK if (self.ground.minutes * 1024 % 1).any() else 0
 
     @property
     def _longest(self) -> float:

@@ -12,7 +12,6 @@ import numpy as np
 from ..compiled import compiled, inlined
 
 FAR = 1e30
-SLACK = 1e-9  # minutes, so that rounding never takes a walk past its time
 LONGEST_STRETCH = 22  # moves. A patrol with no more is mostly walked afresh, whole.
 MOST_PIECES = 3  # patrols that are taken apart together
 TICKS = 40  # into which a walk's time is divided, but for the limits of `Ground.tick`
