@@ -5,6 +5,8 @@ from datetime import date
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.campaign.planning.threats import Threats
+from rankedcucb.campaign.settings import Settings
 
 
 def is_called_outdated(campaign, tmp_path):
@@ -112,3 +114,25 @@ def test_two_changes_that_imply_each_other_are_not_both_forgotten(campaign, tmp_
     campaign.set(budget_in="mar=3")
     campaign.plan(out=tmp_path / "p.csv", budget=8, budget_in="none")
     assert not is_called_outdated(campaign, tmp_path)
+
+
+def test_a_narrow_threat_goes_before_a_broad_one_with_a_longer_name():
+    settings = Settings().changed({"rank": "tiger", "threats": "poaching=1; snare=5"})
+    threats = Threats.of(settings, {"poaching / snare": 18, "poaching / footprint": 30})
+    harm = {kind: threats.harm[k] for kind, k in threats.of_kind.items()}
+    assert harm == {"poaching / snare": 5, "poaching / footprint": 1}
+
+
+def test_sheets_mark_a_place_that_has_been_closed_since(campaign, tmp_path):
+    plan = campaign.plan(out=tmp_path / "p.csv")
+    campaign.set(closed=plan.locations[plan.targets[0]])
+    page = rc.write_sheets(campaign, tmp_path / "s.html").read_text("utf-8")
+    assert page.count("Closed since this plan was issued") == 1
+
+
+def test_a_name_given_twice_in_another_case_is_refused(write, tmp_path, campaign):
+    with pytest.raises(rc.InputError, match="gives a name twice"):
+        campaign.set(closed_in=["jun=A", "Jun=B"])
+    cells = write("c.csv", "id,tiger,side\nA,1,N\nB,1,S\n")
+    with pytest.raises(rc.InputError, match='"N" is given two values'):
+        rc.Campaign.create(tmp_path / "p", cells, rank="tiger", sector="side", budget="n=1,N=2,S=1")

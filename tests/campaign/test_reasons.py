@@ -67,7 +67,34 @@ def test_a_review_sets_finds_beside_the_effort_that_was_expected_to_make_them(em
     empty.plan("2025-01", out=write("p.csv", ""), budget=2, min_effort=0, closed="B,007,7,NA")
     empty.record(write("log.csv", "date,id,km,finds\n2025-01-09,A,4,6\n2025-01-09,B,1,10"))
     (review,) = empty.reviews()
-    assert (review.as_planned, review.found_as_planned, review.found) == (2, 3, 16)
+    assert (review.as_planned, review.found) == (2, 16) and review.due == review.expected
+    plan = empty.plan("2025-01", min_effort=0)
+    of_two, of_four = (plan.predict(np.full(len(plan.locations), km))[0] for km in (2, 4))
+    assert review.found_as_planned == pytest.approx(6 * of_two / of_four, rel=0.02)
+    empty.set(reward="detection")
+    assert empty.reviews()[0].found == 16
+
+
+def test_a_review_expects_of_part_of_a_visit_what_the_plan_did(write, tmp_path):
+    cells = write("c.csv", "id,tiger\n" + "\n".join(f"c{k},1" for k in range(8)))
+    park = rc.Campaign.create(tmp_path / "p", cells, rank="tiger", budget=64, max_effort=8, roam=0)
+    rows = [
+        f"2024-{month:02},c{k},{km},{round(10 * -np.expm1(-km / 2))}"
+        for month in range(1, 13)
+        for k, km in enumerate(np.roll(np.arange(1, 9), month))
+    ]
+    park.record(write("a.csv", "\n".join(["date,id,km,finds", *rows])), complete=True)
+    park.plan(out=tmp_path / "p.csv", min_effort=8)
+    done = "".join(f"\n2025-01,c{k},2,6" for k in range(8))
+    park.record(write("b.csv", f"date,id,km,finds{done}"))
+    # Each 2 km truly yields 6.3. In step with the 8 km that were asked, it would be 2.5.
+    assert park.reviews()[0].due == pytest.approx(8 * 6.3, rel=0.2)
+
+
+@pytest.mark.parametrize("nothing", [[], "", [""]])
+def test_closing_no_more_places_opens_none(park, nothing):
+    park.set(closed="c01")
+    assert park.plan(closed=nothing).reasons[1] == "closed" != park.plan(closed="none").reasons[1]
 
 
 def test_the_week_of_new_year_counts_in_one_year(empty, write):

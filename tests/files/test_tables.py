@@ -436,3 +436,8 @@ def test_a_plan_in_another_unit_is_refused(write, header):
     path = write("plan.csv", f"id,{header}\n7,2")
     with pytest.raises(InputError, match="this campaign's effort is in km"):
         read_efforts(path, IDS, id_name="id", effort=header, unit="km", dialect=Dialect())
+
+
+def test_a_file_that_says_it_is_utf8_is_read_so_beside_others(tmp_path):
+    (path := tmp_path / "log.csv").write_text(CLEAN, "utf-8-sig")
+    assert read(path, encoding="cp1250") == RIGHT

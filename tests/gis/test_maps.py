@@ -203,3 +203,20 @@ def test_without_the_extra_map_commands_say_what_to_install_and_the_rest_works(
 
     assert 'pip install ".[gis]"' in without("grid", squares, "--out", tmp_path / "c.gpkg").stderr
     assert without("plan", park.path, "--out", tmp_path / "plan.gpx").returncode == 0
+
+
+def test_ids_that_go_to_other_ground_take_no_rule_or_plan_with_them(park, geojson, box, write):
+    park.set(require="W0")
+    park.plan("2025-03", out=write("p.csv", ""), closed="E0,W1,E1")
+    walk = "time,lon,lat\n2025-03-10 08:00,30.001,0.005\n2025-03-10 08:20,30.009,0.005"
+    park.record_tracks(write("t.csv", walk), no_finds=True)
+    assert park.reviews()[0].as_planned == pytest.approx(0.8906, rel=1e-3)
+    swapped = geojson(
+        "m.geojson",
+        (box(30.01, 0), {"id": "W0", "tiger": 1}),
+        (box(30, 0), {"id": "E0", "tiger": 1}),
+    )
+    with pytest.raises(rc.InputError, match=r'that a rule names.*"W0"'):
+        park.set(locations=swapped)
+    park.set(locations=swapped, require="none")
+    assert park.reviews() == []

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,9 +31,8 @@ from .storage.issued import (
     Issued,
     issued_for,
     issued_periods,
-    issued_targets,
+    issued_plan,
     last_issued,
-    not_issued,
     present_periods,
 )
 from .storage.opening import creating, reading, writing
@@ -239,12 +239,15 @@ class Campaign:
         others: Sequence[Output] = (),
     ) -> list[str]:
         """As `issue`, but nothing is stored."""
-        closed = sorted(plan.targets.keys() - self.fits().state.open_in(plan.period))
         with self._reading() as store:
             notes = publish(store, plan, Wanted(*_optional(out, routes), others))
-        if closed:
+        if closed := self.now_closed(plan):
             notes.append(f"This plan goes to places now closed or retired: {examples(closed)}.")
         return notes
+
+    def now_closed(self, plan: Issued) -> list[str]:
+        """Its targets that have been closed or retired since it was made."""
+        return sorted(plan.targets.keys() - self.fits().state.open_in(plan.period))
 
     def issued(self, period: str | None = None) -> Issued:
         """The plan that was issued for a period, as it was. Default: the last one issued."""
@@ -252,9 +255,7 @@ class Campaign:
             if period is not None and period not in issued_periods(store):
                 calendar = Settings(**store.latest().settings).calendar
                 period = calendar.label(calendar.read(str(period)))
-            if (plan := last_issued(store, period)) is None:
-                raise not_issued(store, period)
-            return plan
+            return issued_plan(store, period)
 
     def issued_if_any(self, period: str) -> Issued | None:
         """`period` is as a plan names it."""
@@ -312,8 +313,7 @@ class Campaign:
         state = self.fits().state
         with self._reading() as store:
             recorded = max((held.made for held in standing_imports(store)), default="")
-            targets = issued_targets(store)
-            return reviews(state, {p: targets[p] for p in present_periods(store)}, recorded)
+            return reviews(state, present_periods(store), partial(issued_plan, store), recorded)
 
     def check_output(self, path: Path) -> None:
         """Refuse a name that would put an output in place of an input or a campaign."""

@@ -255,5 +255,8 @@ def _by_sector(value: Any, sectors: list[str] | None) -> Any:
     if not isinstance(value, dict) or sectors is None:
         return value
     known = sorted(set(sectors))
-    found = zip(value.items(), match_ids(list(value), known), strict=True)
-    return {known[at] if at >= 0 else name: amount for (name, amount), at in found}
+    found = zip(value, match_ids(list(value), known), strict=True)
+    names = [known[at] if at >= 0 else name for name, at in found]
+    if twice := {name for name in names if names.count(name) > 1}:
+        raise InputError(f"The sector {examples(twice)} is given two values. Give it one.")
+    return dict(zip(names, value.values(), strict=True))

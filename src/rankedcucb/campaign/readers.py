@@ -141,7 +141,7 @@ def _named(name: str, value: Any, example: str, commas: bool = False) -> list[tu
     for part, (key, text) in zip(parts, pairs, strict=True):
         if not key or not text:
             raise InputError(f'{name} is "{part}". Write it as {example}.', name)
-    if len(dict(pairs)) < len(pairs):
+    if len({key.casefold() for key, _ in pairs}) < len(pairs):
         raise InputError(f"{name} gives a name twice.", name)
     return pairs
 

@@ -1,7 +1,7 @@
 """A campaign's settings. Each is declared here, and nowhere else."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import tzinfo
 from functools import partial
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 lasting = partial(option, only="campaign")
 """A setting that cannot be given for one plan."""
+ADDED = ("closed", "require", "closed_in", "floors", "threats")
+"""What is given of these for one plan is added to what is stored."""
 NOT_ON_FOOT = ("budget", "budget_in", "cost", "access_cost", "max_sites")
 
 
@@ -250,8 +252,9 @@ class Settings:
         if lasting := given.keys() - declared(Settings, "plan").keys():
             name = min(lasting)
             raise InputError(f"{name} cannot be given for one plan. Change it with set.", name)
+        # Closing one more place, or no more, must not open the others. Only "none" lifts those.
+        given = {n: v for n, v in given.items() if n not in ADDED or _says_something(v)}
         plan = self.changed(given)
-        # Closing one more place must not open the others. Only "none" lifts what is stored.
         closed_in = {
             months: _joined(self.closed_in.get(months, []), names)
             for months, names in plan.closed_in.items()
@@ -274,7 +277,7 @@ class Settings:
             others = {other: value for other, value in given.items() if other != name}
             if self.for_one_plan(others).resolved() == whole:
                 given = others
-        return {name: "none" if read[name] is None else read[name] for name in given}
+        return {name: "none" if read[name] in (None, [], {}) else read[name] for name in given}
 
     def in_months(self, months: list[int]) -> Settings:
         """For a period whose days are in these months. A closure on any of them holds for it all,
@@ -372,6 +375,11 @@ class Settings:
 
     def stored(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def _says_something(value: Any) -> bool:
+    """It is no empty text, and no collection of those."""
+    return any(str(part).strip(" ,;") for part in value) if isinstance(value, Iterable) else True
 
 
 def _joined(names: list[str], more: list[str]) -> list[str]:

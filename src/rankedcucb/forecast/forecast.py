@@ -62,9 +62,11 @@ class Forecast:
     def likelihood(self) -> Likelihood:
         return Counts(self.clumping[:, None]) if len(self.clumping) else Detection()
 
-    def at(self, effort: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and the standard deviation at efforts (1 or locations, k)."""
-        rows = np.arange(len(self.means))[:, None]
+    def at(
+        self, effort: np.ndarray, locations: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and the standard deviation at efforts (1 or locations, k). Default: of all."""
+        rows = (np.arange(len(self.means)) if locations is None else locations)[:, None]
         mean, deviation = (
             between(self.rungs, t, effort, rows) for t in (self.means, self.deviations)
         )

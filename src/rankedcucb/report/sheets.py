@@ -70,7 +70,8 @@ def sheets_output(campaign: Campaign, plan: Issued, out: Path, title: str | None
         _of_routes(told, country) if told.walks and country else _of_sectors(told, country)
     )
     page = environment().get_template("sheets.html").render(
-        **assets([STYLE]), name=name, told=told, country=country, sheets=sheets
+        **assets([STYLE]), name=name, told=told, country=country, sheets=sheets,
+        closed=set(campaign.now_closed(plan)),
     )  # fmt: skip
 
     def write(path: Path) -> None:

@@ -79,7 +79,8 @@ def choice(told: Told, ids: list[str]) -> dict[str, Any]:
         cells = columns.get(name) or [blank] * len(row)
         return np.array([*cells, blank], object if isinstance(blank, str) else float)[rows]
 
-    reasons = {name: k for k, name in enumerate(REASONS)}
+    numbers = {name: k for k, name in enumerate(REASONS)}
+    reasons = [numbers.get(name, -1) for name in of("reason", "").tolist()]
     required = set(told.about.get("required", ()))
     return {
         "unit": told.unit,
@@ -88,9 +89,9 @@ def choice(told: Told, ids: list[str]) -> dict[str, Any]:
         "low": short(of("expected_low", 0)),
         "high": short(of("expected_high", 0)),
         "weight": of("weight", 1).round(2).tolist(),
-        "reason": [reasons.get(name, -1) for name in of("reason", "").tolist()],
+        "reason": reasons,
         "reasons": list(REASONS.values()),
-        "closed": np.flatnonzero(of("reason", "") == "closed").tolist(),
+        "closed": [k for k, reason in enumerate(reasons) if reason == numbers["closed"]],
         "required": [k for k, name in enumerate(ids) if name in required],
         "first": int(np.where(rows < 0, len(row), rows).argmin()),
         "remarks": {i: text for i, text in enumerate(of("remark", "").tolist()) if text},

@@ -10,7 +10,7 @@ from ..report.wording import CONTROLS
 from .fragments import HOME
 
 SCRIPTS = ("server", "forms", "tables", "setup", "record", "plan", "checks", "page")
-ADDED = ("closed", "require", "floors")
+BLANK = ("closed", "require", "floors")
 """For one plan, these add to what is stored. So their fields start empty."""
 
 
@@ -24,8 +24,8 @@ def page(name: str) -> str:
         labels=CONTROLS,
         settings=declared(Settings),
         not_on_foot=NOT_ON_FOOT,
-        tried={name: o for name, o in for_one_plan.items() if name not in ADDED and _is_limit(o)},
-        added={name: for_one_plan[name] for name in ADDED},
+        tried={name: o for name, o in for_one_plan.items() if name not in BLANK and _is_limit(o)},
+        added={name: for_one_plan[name] for name in BLANK},
         record_defaults={name: typed(name, value) for name, value in vars(RecordOptions()).items()},
         ground=declared(GroundFiles),
         reading=declared(Dialect),

@@ -16,7 +16,9 @@ BESIDE = (
     ".qix",
     ".qmd",
     ".qpj",
-    ".xml",
+    ".shp.xml",
+    ".tif.xml",
+    ".aux.xml",
     ".tfw",
     ".ovr",
     ".hdr",
@@ -61,7 +63,8 @@ class Uploads:
         tickets = list(tickets or ())
         if not set(tickets) <= self._files.keys():
             raise InputError("That file is no longer here. Choose it again.")
-        found = {t: self._files[t] for t in tickets if self._files[t].suffix.lower() not in BESIDE}
+        chosen = {ticket: self._files[ticket] for ticket in tickets}
+        found = {t: path for t, path in chosen.items() if not path.name.lower().endswith(BESIDE)}
         if tickets and not found:
             raise InputError(
                 f"{self._files[tickets[0]].name} only goes with a map. Choose that too."

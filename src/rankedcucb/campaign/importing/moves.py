@@ -1,8 +1,9 @@
-"""Log rows go by id, so an id that has any must stay where it was."""
+"""Log rows and rules go by id, so an id that has any must stay where it was."""
 
 import numpy as np
 
 from ...errors import InputError, examples, plural
+from ...files.ids import match_ids
 from ...files.locations import on_a_plane
 from ..park import Park
 from ..settings import Settings
@@ -15,7 +16,9 @@ SHARED = 0.8  # of the smaller shape. A cell at the edge may grow or shrink with
 def refuse_moves(store: Store, state: State) -> None:
     """`state` has the new locations. Each is compared with where it last was, if it was retired."""
     logged = {state.all_ids[k] for k in np.flatnonzero(np.bincount(state.totals.log["location"]))}
-    waiting, moved = logged & set(state.park.ids), []
+    named = match_ids(state.settings.locations_named, state.park.ids)
+    waiting = (logged & set(state.park.ids)) | {state.park.ids[at] for at in named[named >= 0]}
+    moved = []
     changes, mapped = store.changes(), store.with_part("locations")
     for change, until in reversed(list(zip(mapped, [*mapped[1:], np.inf], strict=True))):
         if not waiting:
@@ -28,9 +31,10 @@ def refuse_moves(store: Store, state: State) -> None:
         waiting -= set(ids)
     if moved:
         raise InputError(
-            f"This would move {plural(len(moved), 'location')} whose records come from a log, and "
-            f"the records would move too: {examples(moved)}. Give new places new ids. If they are "
-            "the same places, and only their positions were wrong, say --same-places.",
+            f"This would move {plural(len(moved), 'location')} whose records come from a log, or "
+            f"that a rule names, and those would move too: {examples(moved)}. Give new places new "
+            "ids. If they are the same places, and only their positions were wrong, say "
+            "--same-places.",
             "same_places",
         )
 

@@ -1,6 +1,7 @@
 """A plan for one period, with what to expect of it and why each location is in it or not."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -106,6 +107,13 @@ class Plan:
         """The finds to expect at each location, of any effort."""
         most = self.problem.rules.high * self.problem.step if self.problem.posts else np.inf
         return self.model.predict(np.minimum(effort, most))
+
+    def at_targets(self, shares: Sequence[float]) -> np.ndarray:
+        """(targets, shares): the finds to expect of so many times each target's effort."""
+        problem, effort = self.problem, np.outer(self.effort[self.targets], shares)
+        if problem.posts:
+            effort = np.minimum(effort, problem.rules.high[self.targets, None] * problem.step)
+        return self.model.forecast.at(effort / problem.max_effort, self.targets)[0]
 
     @cached_property
     def past_effort(self) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...model.score import Score
 from . import words
+from .review import SHARES
 
 if TYPE_CHECKING:
     from .plan import Plan
@@ -36,6 +37,7 @@ def summary(plan: Plan) -> dict[str, Any]:
         else {},
         "spent": dict(zip(rules.sectors, plan.spent.tolist(), strict=True)) if own_budgets else {},
         "required": [plan.locations[i] for i in np.flatnonzero(rules.low)],
+        "curves": plan.at_targets(SHARES).round(7).tolist(),
         "reach": plan.advice.reach_in_words if plan.advice else "",
         "one_more": plan.advice.one_more if plan.advice else {},
     }

@@ -72,8 +72,16 @@ def _refuse_twins(threats: list[str]) -> None:
 
 
 def _threat_of(kind: str, threats: list[str]) -> str:
-    """The most exact threat that fits the kind, if any."""
-    return max((t for t in threats if includes(t.casefold(), kind)), key=len, default="")
+    """The most exact threat that fits the kind, if any: "snare" goes before "poaching"."""
+    levels = kind.split(LEVELS)
+
+    def exactness(threat: str) -> tuple[int, int]:
+        """How far down the kind's levels it reaches; and then its words."""
+        broader = (LEVELS.join(levels[:depth]) for depth in range(1, len(levels)))
+        short_of = sum(not includes(threat.casefold(), other) for other in broader)
+        return short_of, len(spelling(threat.casefold()))
+
+    return max((t for t in threats if includes(t.casefold(), kind)), key=exactness, default="")
 
 
 def _short_names(kinds: list[str]) -> dict[str, str]:

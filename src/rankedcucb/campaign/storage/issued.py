@@ -90,11 +90,14 @@ def last_issued(store: Store, period: str | None) -> Issued | None:
     return None if number is None else load_issued(store, number)
 
 
-def not_issued(store: Store, period: str | None) -> InputError:
+def issued_plan(store: Store, period: str | None) -> Issued:
+    """As `last_issued`, with a refusal if there is none."""
+    if plan := last_issued(store, period):
+        return plan
     if periods := issued_periods(store)[::-1]:
         message = f"No plan was issued for {period}. There are plans for {examples(periods)}."
-        return InputError(message, "period")
-    return InputError("No plan has been issued yet. Issue one with plan --out.", "period")
+        raise InputError(message, "period")
+    raise InputError("No plan has been issued yet. Issue one with plan --out.", "period")
 
 
 def load_issued(store: Store, number: int) -> Issued:

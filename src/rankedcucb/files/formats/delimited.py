@@ -2,6 +2,7 @@
 
 import csv
 import io
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import chain, filterfalse
@@ -28,6 +29,8 @@ def sheets(path: Path, encoding: str | None) -> list[Sheet]:
     rows = 0
     telling: list[bytes] = []
     with path.open("rb") as file:
+        if file.peek().startswith(BOM_UTF8):  # An encoding may be named for other files' sake.
+            encoding = "utf-8-sig"
         while block := file.read(1 << 20) + file.readline():
             rows += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             if len(telling) < SAMPLE and not is_plain(block):

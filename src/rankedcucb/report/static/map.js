@@ -134,13 +134,15 @@ class ParkMap {
     const thin = this.marks.length > 2500 ? 0.15 : seeThrough ? 0.3 : 0.6;
     this.marks.forEach((mark, i) => {
       const colour = values?.[i] ? classes.find(({ high }) => values[i] <= high).colour : null;
-      mark.setStyle({
+      const style = {
         fillOpacity: !seeThrough ? 1 : !colour ? 0.2 : even ? 0.45 : 0.7,
         fillColor: colour ?? "#fff",
         color: closed.has(i) ? "#000" : "#7b8794",
         weight: closed.has(i) ? 2 : thin,
         dashArray: closed.has(i) ? "2 4" : null,
-      });
+      };
+      // From one plan to the next, most locations keep their colour.
+      if (Object.keys(style).some((name) => mark.options[name] !== style[name])) mark.setStyle(style);
     });
     this.title = legend;
     this.colours = classes.map(({ low, high, colour }) =>

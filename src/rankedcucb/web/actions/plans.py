@@ -5,6 +5,7 @@ from ...campaign.planning.plan import Plan
 from ...campaign.planning.publish import replacing
 from ...campaign.settings import Settings
 from ...campaign.storage.issued import Issued
+from ...errors import examples
 from ...model.checks import choice
 from ...options import declared
 from ...report import charts, view
@@ -23,9 +24,7 @@ def plan(session: Session, form: Form) -> Form:
     most = None if form.get("allTargets") else TOP_TARGETS
     return {
         "period": trial.period,
-        "issued": held
-        and _contents(held)
-        | {"day": held.day, "differences": tried.differences(held), "same": held == tried},
+        "issued": held and _contents(held) | _standing(session, held, tried),
         "trial": _contents(tried),
         "html": {"summary": fragment("summary", told), "details": fragment("details", told, most)},
         "choice": view.choice(told, trial.locations),
@@ -45,6 +44,15 @@ def _contents(plan: Issued) -> Form:
         "routes": bool(plan.routes),
         "onEarth": plan.places is not None,
         "whole": bool(plan.about),
+    }
+
+
+def _standing(session: Session, held: Issued, tried: Issued) -> Form:
+    return {
+        "day": held.day,
+        "differences": tried.differences(held),
+        "same": held == tried,
+        "closed": examples(session.campaign.now_closed(held)),
     }
 
 
@@ -83,4 +91,5 @@ def trial_of(session: Session, form: Form) -> Plan:
 
 def _tried(form: Form) -> Form:
     tried = form.get("tried") or {}
-    return {name: tried[name] for name in declared(Settings, "plan") if name in tried}
+    given = {name: tried[name] for name in declared(Settings, "plan") if name in tried}
+    return {name: "none" if value == "" else value for name, value in given.items()}

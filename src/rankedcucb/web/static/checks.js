@@ -11,6 +11,7 @@ const checks = (() => {
   byId("score").onsubmit = button(byId("score"), "Scoring", answer("score", () => ({ ...values(byId("score")), period: plan.period() })));
   byId("share").onsubmit = button(byId("share"), "Writing", () => ask("share", values(byId("share"))));
   byId("export").onsubmit = button(byId("export"), "Packing", () => ask("export"));
+  byId("score").elements.plan.oninput = ({ target }) => tickets.get(target)?.length && askAgain(target.form);
   onFiles(byId("score").elements.plan, async (files) => offerColumns("plan", (await ask("columns", { files })).names));
 
   return {

@@ -107,6 +107,12 @@ function forgetFiles(form) {
   }
 }
 
+// What was said of one file, such as its order of dates or leave to overwrite, is not said of the next.
+function askAgain(form) {
+  const once = all("details [name]:not([data-column]), [type=checkbox][name]", form);
+  once.forEach((input) => (input.type === "checkbox" ? (input.checked = false) : (input.value = input.defaultValue ?? "")));
+}
+
 function offerColumns(list, names) {
   byId(`columns-${list}`).replaceChildren(...names.map((value) => element("option", { value })));
 }

@@ -77,6 +77,7 @@ const plan = (() => {
       !held ? "This is a trial. No plan has been issued for this period."
       : looking ? `This is the issued plan, of ${held.day}.`
       : `This is a trial. It differs from the issued plan, of ${held.day}, ${held.differences ? `at ${places}` : "in its details"}.`;
+    if (held?.closed) byId("standing").append(` The issued plan goes to places that are now closed or retired: ${held.closed}.`);
     Object.assign(byId("issue"), { hidden: looking, textContent: held ? "Issue this one instead" : "Issue this plan" });
     Object.assign(byId("swap"), { hidden: !held || held.same, textContent: shown.issued ? "Show the trial" : "Show the issued plan" });
     byId("papers").hidden = !held;

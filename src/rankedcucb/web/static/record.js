@@ -18,12 +18,6 @@ const record = (() => {
     byId("traces").hidden = true;
   }
 
-  // What was said of one file, such as its order of dates or leave to overwrite, is not said of the next.
-  function askAgain(form) {
-    const once = all("details [name]:not([data-column]), [type=checkbox][name]", form);
-    once.forEach((input) => (input.type === "checkbox" ? (input.checked = false) : (input.value = input.defaultValue ?? "")));
-  }
-
   async function look(form) {
     const given = values(form);
     const files = all("[type=file]", form).flatMap((input) => given[input.name]);
