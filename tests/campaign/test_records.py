@@ -121,9 +121,12 @@ def test_a_learned_unit_is_never_relabelled_and_goes_with_its_import(empty, writ
     for unit in ("hours", "none", "visits"):
         with pytest.raises(rc.InputError, match="relabel"):
             empty.set(unit=unit)
-    empty.set(unit="kilometres")
     empty.withdraw(1)
     assert empty.status()["settings"]["unit"] is None
+    empty.undo()
+    empty.set(unit="kilometres")  # Now it is the user's own.
+    empty.withdraw(1)
+    assert empty.status()["settings"]["unit"] == "kilometres"
 
 
 @pytest.mark.parametrize(("years", "message"), [(5, "in the future"), (-20, "years from")])

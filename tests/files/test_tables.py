@@ -441,3 +441,28 @@ def test_a_plan_in_another_unit_is_refused(write, header):
 def test_a_file_that_says_it_is_utf8_is_read_so_beside_others(tmp_path):
     (path := tmp_path / "log.csv").write_text(CLEAN, "utf-8-sig")
     assert read(path, encoding="cp1250") == RIGHT
+
+
+def test_rows_above_a_second_header_are_not_taken_for_titles(write):
+    text = f"{CLEAN}date,location,effort,finds,notes\n2025-08-01,7,1,0,wet"
+    with pytest.raises(InputError, match="a header in row 1, and another in row 5"):
+        read(write("log.csv", text))
+
+
+@pytest.mark.parametrize("label", ["Total général", "Total Geral", "Gesamtergebnis", "Total (all)"])
+def test_a_row_of_totals_may_have_a_spreadsheets_own_label(write, label):
+    assert read(write("log.csv", f"{CLEAN}{label},,1204.5,3")) == RIGHT
+
+
+def test_a_list_does_not_make_thousands_of_a_decimal(write):
+    text = "id;date;km;finds;who;lon\n7;2025-03-04;2.345;1;3,7;36.0045"
+    with pytest.raises(InputError, match="could be 2345"):
+        read(write("log.csv", text))
+
+
+def test_a_unit_is_seen_however_late_it_comes(write):
+    path = write(
+        "log.csv", "id,date,effort,finds\n" + "7,2025-03-04,0,0\n" * 150 + "7,2025-03-05,800 m,0"
+    )
+    with pytest.raises(InputError, match="is in metres"):
+        read_log(path, IDS, LogColumns(), id_name="id", unit="km", dialect=Dialect())

@@ -1,6 +1,10 @@
 """One walk counts once, whichever clock each of its files goes by."""
 
+import numpy as np
+import pyogrio
 import pytest
+import shapely
+from pyproj import Transformer
 
 import rankedcucb as rc
 
@@ -126,12 +130,11 @@ def test_times_of_day_that_cannot_be_placed_are_refused(park, walk, header, mess
         park.record_tracks(walk("a.csv", header, "2025-03-10,08:{}"), no_finds=True)
 
 
-def test_a_night_runs_on_past_midnight_under_its_first_date(park, write):
+def test_a_night_under_its_first_date_is_refused(park, write):
     clocks = ["23:40", "23:50", "00:00", "00:10", "00:20"]
     rows = [f"2025-03-31,{clock},{30.001 + k / 400},0.005" for k, clock in enumerate(clocks)]
-    park.record_tracks(write("a.csv", "\n".join(["date,time,lon,lat", *rows])), no_finds=True)
-    visits = park.state().visits
-    assert visits.by_period(visits.effort) == pytest.approx([KM / 2, KM / 2], rel=1e-3)
+    with pytest.raises(rc.InputError, match="past midnight under the date 2025-03-31"):
+        park.record_tracks(write("a.csv", "\n".join(["date,time,lon,lat", *rows])), no_finds=True)
 
 
 def test_a_line_without_times_leaves_the_others_theirs(park, geojson):
@@ -143,3 +146,54 @@ def test_a_line_without_times_leaves_the_others_theirs(park, geojson):
     lines = geojson("a.geojson", line(0.005, 1741600000e3, 1741600120e3), line(0.015, 0, 0))
     park.record_tracks(lines, no_finds=True)
     assert effort(park) == pytest.approx(KM, rel=1e-3)
+
+
+def test_a_local_time_does_not_take_the_clock_of_its_date(park, walk):
+    with pytest.raises(rc.InputError, match='another time than that in "Date"'):
+        park.record_tracks(
+            walk("a.csv", "Date,Local Time", "2025-03-10T06:{0}Z,08:{0}"), no_finds=True
+        )
+
+
+def test_an_offset_that_has_lost_its_sign_is_not_taken_for_utc(park, walk):
+    path = walk("a.csv", "at_.GMT.2.0.", "2025-03-31 23:{}")
+    park.record_tracks(path, no_finds=True, date="at_.GMT.2.0.")
+    assert park.status()["last_period"] == "2025-03"
+
+
+def test_a_new_zone_may_not_put_tracks_on_a_logs_day(park, walk, write):
+    park.record(write("log.csv", "date,id,km,finds\n2025-03-11,W0,0.7,0"))
+    park.record_tracks(walk("a.csv", "time", "2025-03-10T21:{}Z"), no_finds=True)
+    with pytest.raises(rc.InputError, match="that a log covers"):
+        park.set(timezone="UTC+3")
+
+
+def test_a_zone_goes_with_the_import_that_taught_it_but_not_if_it_was_set(park, walk, write):
+    park.set(timezone="none")
+    park.record_tracks(walk("a.csv", "time", "2025-03-01T04:{}Z"), no_finds=True)
+    park.record_tracks(walk("b.csv", "time", "2025-03-10 08:{}"), no_finds=True, timezone="UTC-8")
+    assert park.status()["first_period"] == "2025-02"
+    park.withdraw(2)
+    assert park.status()["first_period"] == "2025-03"
+    park.set(timezone="UTC-8")
+    park.withdraw(1)
+    assert park.status()["settings"]["timezone"] == "UTC-8"
+
+
+def test_a_compass_course_does_not_name_tracks(park, write):
+    rows = [f"{7 * m},2025-03-10 08:{m:02},{30.004 + m / 2000},0.005" for m in range(21)]
+    park.record_tracks(write("a.csv", "\n".join(["track,time,lon,lat", *rows])), no_finds=True)
+    assert effort(park) == pytest.approx(KM, rel=1e-3)
+
+
+@pytest.mark.parametrize("crs", [32636, 21036])
+def test_times_in_z_change_neither_the_datum_nor_the_steps(park, tmp_path, crs):
+    lon, minutes = np.array([30.002, 30.008, 30.1, 30.101]), np.array([0, 10, 30, 32])
+    x, y = Transformer.from_crs(4326, crs, always_xy=True).transform(lon, np.full(4, 0.0005))
+    line = shapely.linestrings([np.c_[x, y, 1741600000e3 + 60e3 * minutes]])
+    path = tmp_path / "t.gpkg"
+    pyogrio.raw.write(
+        path, shapely.to_wkb(line), [], [], crs=f"EPSG:{crs}", geometry_type="Unknown"
+    )
+    park.record_tracks(path, no_finds=True, drop_steps=True)
+    assert effort(park) == pytest.approx(0.6 * KM, rel=1e-3)

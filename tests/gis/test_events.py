@@ -3,6 +3,8 @@
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.campaign.storage.imports import all_imports
+from rankedcucb.campaign.storage.opening import reading
 
 HEAD = "type,time,lon,lat"
 SNARE = "Snare,2025-03-10 09:15:20,30.004321,0.005432"
@@ -327,3 +329,62 @@ def test_another_datum_does_not_move_a_gps_file(park, write):
     point = '<wpt lat="0.0005" lon="30.005"><time>2025-03-10T07:10:00Z</time></wpt>'
     park.record_tracks(events=write("a.gpx", f"<gpx>{point}</gpx>"), crs="EPSG:4210")
     assert park.status()["total_finds"] == 1  # Arc 1960 would put it 300 m south, outside.
+
+
+def test_a_correction_goes_to_the_closest_event_with_its_id(park, record):
+    head, theirs = f"{HEAD},event id", "Snare,2025-04-20 14:00,30.015,0.015,1"
+    record(f"{SNARE},1", head=head)
+    record(theirs, head=head, add=True)
+    record(theirs.replace("30.015", "30.016"), head=head, replace=True)
+    assert park.status()["periods"] == park.status()["total_finds"] == 2
+
+
+def test_a_withdrawal_may_not_turn_a_teams_event_into_anothers_correction(park, record):
+    head, theirs = f"{HEAD},event id", "Snare,2025-04-20 14:00,30.015,0.015,"
+    record(f"{SNARE},1", head=head)
+    record(f"{theirs}1", head=head, add=True)
+    record(f"{theirs}1", f"{theirs}2", head=head)
+    with pytest.raises(rc.InputError, match="Withdraw 3 first"):
+        park.withdraw(2)
+
+
+def test_another_kind_of_one_report_can_be_added(record):
+    head = f"{HEAD},report id"
+    record(f"{SNARE},7", head=head)
+    camp = SNARE.replace("Snare", "Camp")
+    assert record(f"{camp},7", head=head, add=True) == {"camp": 1, "snare": 1}
+
+
+def test_a_freely_typed_find_can_be_corrected_to_none(park, record):
+    head, camp = "observation,time,lon,lat,event id", "old camp,2025-03-11 10:00,30.015,0.005,8"
+    record(f"{SNARE},7", camp, head=head, match="snare")
+    assert record(f"{SNARE},7", camp, head=head, match="camp") == {"camp": 1, "snare": 1}
+    rows = f"{SNARE.replace('Snare', 'SECRET arrested')},7", f"{SNARE},9", camp
+    assert record(*rows, head=head, match="snare", replace=True) == {"camp": 1, "snare": 1}
+    assert not any("secret" in kind for held in held_kinds(park) for kind in held)
+
+
+def held_kinds(park):
+    with reading(park.path) as store:
+        return [held.facts("events")["kind"] for held in all_imports(store)]
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "message"),
+    [
+        (
+            "date,Lon (camp),Lat (camp),Lon (find),Lat (find)",
+            "2025-03-05,30.001,0.001,30.015,0.015",
+            "more than one",
+        ),
+        (
+            "Timestamp,Event time,lon,lat",
+            "2025-04-09 10:00,2025-03-05 09:00,30.001,0.001",
+            "another date",
+        ),
+        (f"Number,snares,{HEAD}", f"1,0,{SNARE}", "would count as one find"),
+    ],
+)
+def test_the_first_of_two_fitting_columns_is_not_simply_taken(record, head, row, message):
+    with pytest.raises(rc.InputError, match=message):
+        record(row, head=head)

@@ -294,3 +294,10 @@ def test_a_geopackage_with_other_layers_is_never_replaced(grid, drawn):
     drawn("c.gpkg", shapely.Point(0, 0), "nests")
     with pytest.raises(rc.InputError, match='holds "nests", which would be lost'):
         grid()
+
+
+def test_overlapping_parts_of_a_wide_range_leave_no_hole(grid, drawn):
+    parts = [shapely.box(-60e3, -60e3, 5e3, 5e3), shapely.box(-5e3, -5e3, 60e3, 60e3)]
+    assert grid([drawn("tiger.gpkg", shapely.MultiPolygon(parts))])["tiger"] == pytest.approx(
+        [1] * 3
+    )

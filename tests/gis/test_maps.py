@@ -220,3 +220,13 @@ def test_ids_that_go_to_other_ground_take_no_rule_or_plan_with_them(park, geojso
         park.set(locations=swapped)
     park.set(locations=swapped, require="none")
     assert park.reviews() == []
+
+
+def test_a_maps_text_may_have_decimal_commas(geojson, box, tmp_path):
+    amounts = {"A": "0,5", "B": "1,125"}
+    cells = [
+        (box(30 + k / 100, 0), {"id": n, "tiger": v}) for k, (n, v) in enumerate(amounts.items())
+    ]
+    park = rc.Campaign.create(tmp_path / "p", geojson("m.geojson", *cells), rank="tiger", budget=1)
+    low, high = park.state().problem.density[:, 0]
+    assert high / low == pytest.approx(2.25)

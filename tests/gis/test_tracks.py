@@ -291,7 +291,7 @@ def test_a_withdrawal_may_not_leave_a_log_and_tracks_both_counting(park, write, 
         park.record_tracks(write("b.csv", HEAD + EAST), no_finds=True, replace=True)
         longer = write("c.csv", HEAD + EAST + EAST.replace("-10", "-20"))
         park.record_tracks(longer, no_finds=True, add=last == "added tracks")
-    with pytest.raises(rc.InputError, match=r"would both count.*Withdraw 3 first"):
+    with pytest.raises(rc.InputError, match=r"count twice.*Withdraw 3 first"):
         park.withdraw(2)
     park.withdraw(3)
     park.withdraw(2)

@@ -29,3 +29,8 @@ HALVES = [LineString([(0, -900), (0, 0)]), LineString([(0, 0), (0, 900)])]
 def test_a_trail_crosses_only_if_it_reaches_both_banks(barriers, trails, crossings):
     lines = np.array([LineString([(west, 0), (east, 0)]) for west, east in trails], object)
     assert len(crossings_of(lines, np.array(barriers, object), reach=200)) == crossings
+
+
+def test_a_trail_along_the_far_bank_makes_no_crossing():
+    trails = np.array([LineString([(-500, 0), (0, 0)]), LineString([(40, -500), (40, 500)])])
+    assert not len(crossings_of(trails, np.array([STREAM]), reach=200))

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from ..errors import InputError, examples, plural
 from ..files.ids import match_ids
-from ..files.units import same_unit
 from ..model.checks import choice
 from .importing import double_counting
-from .importing.clocks import refuse_new_zone
+from .importing.clocks import recounted
 from .importing.dates import check_periods
 from .importing.locations import ParkFiles, read_park
 from .importing.moves import refuse_moves
@@ -22,7 +22,7 @@ from .storage.imports import Import, all_imports, standing_imports
 from .storage.inputs import source_part
 from .storage.issued import issued_targets
 from .storage.state import State
-from .storage.store import Store
+from .storage.store import Change, Store
 from .totals import derive
 from .totals.totals import Totals
 
@@ -82,9 +82,7 @@ def change_settings(
         return Receipt("Nothing changed: the campaign is already set that way.", notes, False)
 
     if not state.same_ground(before):
-        state = replace(state, totals=derive.on_new_ground(state, imports))
-        double_counting.refuse_new_ground(before, state)
-        refuse_new_zone(before, state, imports)
+        state = recounted(state, before, imports)
     check_periods(state.records, state.settings.calendar)
     _check_promises(state)
     if parts or not CLOSING.isdisjoint(done):  # Reading every issued plan takes a while.
@@ -162,12 +160,16 @@ def withdraw(store: Store, number: int, dry_run: bool) -> Receipt:
         raise InputError(f"{problem}. The command imports lists those that stand.", "number")
     imports.remove(gone)
     state = replace(before, totals=derive.after_change(before, imports, gone))
-    double_counting.refuse_withdrawal(gone, before.totals, state.totals, imports)
+    double_counting.refuse_withdrawal(gone, before, state, imports)
     check_periods(state.records, state.settings.calendar)
     notes = ["What other imports hold too still counts. The command undo brings this one back."]
-    for name in _no_longer_taught(state.settings, all_imports(store), imports):
+    for name in _no_longer_taught(store, imports):
         notes.append(f"{name}: none (was {getattr(state.settings, name)}, learned from a file)")
         state = replace(state, settings=state.settings.changed({name: "none"}))
+    if not state.same_ground(before):
+        state = recounted(state, replace(state, settings=before.settings), imports)
+    elif gone.taught_zone and gone.taught_zone == state.settings.timezone:
+        notes.append(f"The time zone stays {gone.taught_zone}. set --timezone changes it.")
     change = difference(store.latest().totals, state.figures)
     verb = "Would withdraw" if dry_run else "Withdrew"
     summary = f"{verb} import {number} ({files_of(gone)}): {change}"
@@ -176,16 +178,22 @@ def withdraw(store: Store, number: int, dry_run: bool) -> Receipt:
     return Receipt(f"{summary}.", notes)
 
 
-def _no_longer_taught(settings: Settings, every: list[Import], standing: list[Import]) -> list[str]:
+def _no_longer_taught(store: Store, standing: list[Import]) -> list[str]:
     """The settings that were learned from an import, and that none which stands rests on."""
-    names = []
-    taught = any(same_unit(str(h.unit), settings.unit or "") for h in every if h.taught_unit)
-    if taught and not any(held.unit for held in standing):
+    names, changes = [], store.changes()
+    if _is_taught("unit", changes) and not any(held.unit for held in standing):
         names.append("unit")
-    zones = {held.taught_zone for held in every if held.taught_zone}
-    if settings.timezone in zones and all(held.has("log") for held in standing):
-        names.append("timezone")
+    if _is_taught("timezone", changes):
+        teacher = max((held.number for held in all_imports(store) if held.taught_zone), default=0)
+        if all(held.has("log") or held.number < teacher for held in standing):
+            names.append("timezone")
     return names
+
+
+def _is_taught(name: str, changes: list[Change]) -> bool:
+    """Did the setting get its present value from an import?"""
+    steps = [now for was, now in pairwise(changes) if was.settings[name] != now.settings[name]]
+    return bool(steps) and steps[-1].kind == "record"
 
 
 def undo(store: Store, dry_run: bool) -> Receipt:

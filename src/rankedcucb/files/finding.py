@@ -40,6 +40,19 @@ def likeliest_header(sheet: Sheet, wanted: set[str]) -> HeaderRow:
     return best
 
 
+def refuse_rows_above(file: str, header: HeaderRow) -> None:
+    """What is above a header is taken for titles. Rows under a header of their own are not."""
+    above = header.sheet.head[: header.top]
+    for top in range(len(above)):
+        names = header._replace(top=top).names
+        shared = len(names & header.names)
+        if shared >= 3 and 2 * shared > len(names) and any(map(any, above[top + 1 :])):
+            raise InputError(
+                f"{file} has a header in row {top + 1}, and another in row {header.top + 1}. Put "
+                "all rows under one header, or give each part a file of its own."
+            )
+
+
 def sheet_named(sheets: list[Sheet], name: str, path: Path) -> list[Sheet]:
     if named := [sheet for sheet in sheets if key(sheet.name) == key(name)]:
         return named

@@ -3,8 +3,12 @@
 import re
 from functools import lru_cache
 
+from .words import words_of
+
 LEVELS = " / "
 """Between the parts of an event's kind, from broad to narrow: "human activity / trap / snare"."""
+NOT = "≠ "
+"""Before the words that a freely typed text was searched for in vain. The text is not kept."""
 STATES = {
     "active", "inactive", "set", "sprung", "new", "fresh", "recent", "old", "very old", "abandoned",
     "removed", "destroyed", "unknown",
@@ -18,6 +22,13 @@ def one_kind(one: str, other: str) -> bool:
     """An export may leave out broader categories, or narrower ones. "" may be any kind."""
     ours, theirs = _levels(one), _levels(other)
     return _among(ours, theirs) or _among(theirs, ours)
+
+
+def may_be(kind: str, other: str) -> bool:
+    """As `one_kind`; but all that is known of `kind` may be what it is `NOT`."""
+    if kind.startswith(NOT):
+        return not any(one_kind(term, other) for term in kind.removeprefix(NOT).split(","))
+    return one_kind(kind, other)
 
 
 def includes(name: str, kind: str) -> bool:
@@ -65,6 +76,6 @@ def _levels(kind: str) -> list[list[str]]:
     kind = re.sub(rf" (?:- |\()({'|'.join(STATES)})\)?$", rf"{LEVELS}\1", kind)
     # Any other word in brackets qualifies the thing: "carcass (elephant)" is an elephant carcass.
     parts = (re.sub(r"^(.+) \((.+)\)$", r"\2 \1", part) for part in kind.split(LEVELS))
-    levels = (re.findall(r"[^\W_]+", part) for part in parts)
+    levels = map(words_of, parts)
     kept = ([stem(word) for word in words if word != "rep"] for words in levels)
     return [words for words in kept if words]

@@ -31,7 +31,7 @@ def decimal_hint(header: list[str], rows: list[list[str]], separator: str) -> st
     lists = {k for k, name in enumerate(header) if _LISTS.search(plain(name))}
     marks = _marks_shown({c.strip() for row in rows for k, c in enumerate(row) if k not in lists})
     if separator == ";":
-        return "," if "," in marks else ";"
+        return "," if marks == {","} else ";"
     if marks == {","}:  # That may be a list, such as "3,7", so it cannot make thousands of 2.345.
         return ";"
     return "." if marks == {"."} else ""

@@ -14,15 +14,18 @@ from ..errors import InputError, examples
 from .cells import Cells
 from .column import Column, plain
 from .dialect import Dialect
-from .finding import likeliest_header, sheet_named
+from .finding import likeliest_header, refuse_rows_above, sheet_named
 from .formats import TEXT as DELIMITED
 from .formats import format_of
-from .header import Header, key
+from .header import Header, bare_key, key
 from .numbers import decimal_hint
 from .sheets import Sheet, check_size
 
 ROWS = 4_096  # that are taken at a time, row by row
-_TOTAL = re.compile(r"(grand ?)?(totals?|totaux|sum|totaal|totale|summe|gesamt|jumlah|合计|总计)")
+_TOTAL = re.compile(
+    r"(grand|eind)?(total[es]?|totaux|sum|totaal|summe|gesamt(ergebnis|summe)?|jumlah|合计|总计)"
+    r"(g[eé]n[eé]rale?|geral|complessivo)?"
+)
 _MARKUP = re.compile(r"\ufeff?\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|km²?|km2|m|(kilo)?met(re|er)s|mi|miles|h|hrs?|hours?|mins?|minutes|days?"
@@ -95,6 +98,7 @@ class Table(Header):
                 "Choose one with --sheet.",
                 "sheet",
             )
+        refuse_rows_above(path.name, best)
         table = cls(path.name, best.sheet, best.top, dialect)
         if unread := [other.sheet.name for other in found if other.sheet.name != best.sheet.name]:
             table.notes.append(
@@ -177,7 +181,7 @@ class Table(Header):
         start, end = 0, len(rows)
         if all(_UNIT.fullmatch(plain(cell)) for cell in first if cell):
             start = 1
-        if _TOTAL.fullmatch(key(label := next(filter(None, last)))):
+        if _TOTAL.fullmatch(bare_key(label := next(filter(None, last)))):
             end -= 1
             self.notes.append(
                 f'{self.file}, row {rows[-1]}: "{label}" is taken for a row of totals.'

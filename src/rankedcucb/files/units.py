@@ -57,7 +57,8 @@ def same_unit(one: str, other: str) -> bool:
 def read_effort(column: Column, unit: str | None) -> tuple[np.ndarray, str | None]:
     """Effort in the campaign's `unit`, and the unit that the file names. Hours may be 2:30."""
     column.refuse_merged()
-    cells = (*column.cells[:100], column.unit)
+    typed = column.cells.distinct()[0] if column.cells.may_have_letters() else column.cells[:100]
+    cells = (*typed, column.unit)
     stated = next(filter(None, map(unit_named, cells)), None) or unit_in_header(column.name)
     if stated is None and any(map(_CLOCK.fullmatch, cells)):
         stated = "hours"

@@ -10,13 +10,14 @@ from .cells import Cells
 from .column import Column
 from .numbers import read_numbers
 from .table import Table
+from .units import in_hours
 
 
 def on_total(column: Column, values: np.ndarray) -> list[str]:
     """A total that its rows do not give may mean that some were lost, or were misread."""
     foot = replace(column, cells=Cells.of([column.total]), rows=column.rows[-1:], spare=1)
     try:
-        (total,) = read_numbers(foot, "", blank=True)
+        (total,) = read_numbers(in_hours(foot), "", blank=True)
     except InputError:
         return []
     if not abs(total - values.sum()) > 0.5 + 0.001 * total:  # Totals are often rounded.

@@ -11,7 +11,8 @@ from ..errors import InputError
 from .dates import DAY, Moments, seconds_ahead
 
 _IN_HEADER = re.compile(
-    r"(?:gmt|utc)(?![a-z]|\W+(?:gmt|utc)) ?"  # The last such word, as in "UTC/GMT+8"; and then
+    r"(?:gmt|utc)(?![a-z]|\W+(?:gmt|utc))"  # The last such word, as in "UTC/GMT+8";
+    r"(?![._]\d) ?"  # but not "GMT.3.0", where R has dropped the sign; and then
     r"(?:([-+−–]?) ?(?!24|12 ?h)(\d\d?)([:.,]\d\d?|\d\d)?(?!\d))?"  # any offset, but not "24h"
 )
 _FRACTIONS = {".5": "30", ",5": "30", ".75": "45", ",75": "45"}  # of an hour, in minutes

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from .points import bounds, cut
-from .same import CLOCK_ERROR, SPACING, agree
+from .same import CLOCK_ERROR, SPACING, agree, beside
 
 EXACT = 1.5  # metres, by which five decimals may move a fix
 LEAST_SHARE = 0.2  # of a correction's places
@@ -32,14 +32,38 @@ def without_corrected(points: np.ndarray, corrects: np.ndarray) -> np.ndarray:
             np.flatnonzero(kept[edges[j] : edges[j + 1]]) + edges[j]
             for j in np.flatnonzero(earlier)
         ]
-        shares = [_shared(track, points[rows]) for rows in rivals]
-        for rows, share in zip(rivals, shares, strict=True):
-            if share >= max(LEAST_SHARE, *shares):
-                t = points["t"][rows]
-                kept[rows[(t >= first["t"][k]) & (t <= last["t"][k])]] = False
+        for rows, outdated in zip(
+            rivals, _outdated(track, [points[r] for r in rivals]), strict=True
+        ):
+            t = points["t"][rows]
+            kept[rows[outdated & (t >= first["t"][k]) & (t <= last["t"][k])]] = False
     points = points.copy()
     cut(points, ~kept[:-1])
     return points[kept]
+
+
+def _outdated(track: np.ndarray, rivals: list[np.ndarray]) -> list[np.ndarray]:
+    """For each rival, its fixes that are the track's earlier version, or that copy its errors."""
+    pieces = _earlier_version(track, rivals)
+    outdated = [np.full(len(rival), k in pieces) for k, rival in enumerate(rivals)]
+    for k, rival in enumerate(rivals):
+        for piece in pieces:
+            if len(rival) > 1 and k not in pieces and agree(rival, rivals[piece]):
+                outdated[k] |= beside(rival, rivals[piece]) & ~beside(rival, track)
+    return outdated
+
+
+def _earlier_version(track: np.ndarray, rivals: list[np.ndarray]) -> list[int]:
+    """The rival with the most of its very fixes; and so on, for the time that that one lacks."""
+    shares, waiting = [_shared(track, rival) for rival in rivals], np.ones(len(track), bool)
+    pieces = []
+    for k in sorted(np.flatnonzero(shares).tolist(), key=lambda k: -shares[k]):
+        start, end = rivals[k]["t"][[0, -1]]
+        during = waiting & (track["t"] > start - CLOCK_ERROR) & (track["t"] < end + CLOCK_ERROR)
+        if during.any() and _shared(track[during], rivals[k]) >= LEAST_SHARE:
+            pieces.append(k)
+            waiting &= ~during
+    return pieces if sum(shares[k] for k in pieces) >= LEAST_SHARE else []
 
 
 def any_moved(held: np.ndarray, new: np.ndarray) -> bool:

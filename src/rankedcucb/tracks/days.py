@@ -21,6 +21,24 @@ def cut_at_breaks(points: np.ndarray) -> None:
     cut(points, (took > DAY) | ((took > BREAK) & (beside > 0) & (took > UNUSUAL * beside)))
 
 
+def cut_at_filled_gaps(points: np.ndarray) -> None:
+    """Fixes that come late, in a file of their own, take the place of the step across their gap.
+
+    `missing_steps` then joins the three pieces.
+    """
+    took = np.diff(points["t"]) * joined(points)
+    before, after = np.r_[0, took[:-1]][: len(took)], np.r_[took[1:], 0][: len(took)]
+    is_gap = took > np.maximum(MOMENT, 2 * np.maximum(before, after))
+    (gaps,) = (is_gap & (before > 0) & (after > 0)).nonzero()
+    if not len(gaps):
+        return
+    edges = bounds(points)
+    filling = _continued(points, gaps, edges[:-1][np.diff(edges) > 1])
+    gaps, ends = gaps[filling >= 0], edges[np.searchsorted(edges, filling[filling >= 0], "right")]
+    filled = gaps[_continued(points, ends - 1, gaps + 1) == gaps + 1]
+    cut(points, np.isin(np.arange(len(took)), filled))
+
+
 def by_day(points: np.ndarray, midnights: np.ndarray) -> np.ndarray:
     """A track for each day. A step across midnight is in both days, and each counts its part.
 
@@ -45,20 +63,25 @@ def missing_steps(points: np.ndarray, midnights: np.ndarray) -> np.ndarray:
     starts, ends = edges[:-1][several], edges[1:][several] - 1
     starts = starts[points["t"][starts] >= midnights[points["day"][starts]]]
     ends = ends[points["t"][ends] < midnights[points["day"][ends] + 1]]
-    starts = starts[np.argsort(points["t"][starts], kind="stable")]
     ends = ends[np.lexsort((points["x"][ends], points["t"][ends]))]
-    soonest = np.searchsorted(points["t"][starts], points["t"][ends], "right")
-    follower = _followers(points, ends, starts, soonest)
+    follower = _continued(points, ends, starts)
     steps = points[np.c_[ends, follower][follower >= 0].ravel()]
     steps["track"] = np.arange(len(steps)) // 2
     return by_day(steps, midnights)
+
+
+def _continued(points: np.ndarray, ends: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """For each end, the nearest start that continues it, or -1. Each start serves once."""
+    starts = starts[np.argsort(points["t"][starts], kind="stable")]
+    soonest = np.searchsorted(points["t"][starts], points["t"][ends], "right")
+    return _followers(points, ends, starts, soonest)
 
 
 @compiled
 def _followers(
     points: np.ndarray, ends: np.ndarray, starts: np.ndarray, soonest: np.ndarray
 ) -> np.ndarray:
-    """For each end, the nearest start that continues it, or -1. Each start serves once."""
+    """`starts` are in order of time, and `soonest` is the first of them after each end."""
     follower, taken = np.full(len(ends), -1), np.zeros(len(starts), np.bool_)
     for e in range(len(ends)):
         end, best, nearest = ends[e], -1, np.inf

@@ -14,6 +14,7 @@ POINT = np.dtype(
         ("day", "i4"),
         ("max_gap", "f4"),  # the longest and the fastest step that is believed
         ("max_speed", "f4"),
+        ("slack", "f4"),  # metres past `GPS_ERROR` by which rounding may have moved it
     ],
     align=True,
 )

@@ -53,6 +53,15 @@ def agree(one: np.ndarray, other: np.ndarray) -> bool:
     return _agreement(one, other) > 0
 
 
+@compiled
+def beside(track: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """For each fix of the track: was the other there too, at that time?"""
+    near = np.zeros(len(track), np.bool_)
+    for k in range(len(track)):
+        near[k] = _offset(track[k], other)[0] <= GPS_ERROR
+    return near
+
+
 def _precedence(
     points: np.ndarray, edges: np.ndarray, corrects: np.ndarray, flaws: np.ndarray
 ) -> np.ndarray:
@@ -68,6 +77,7 @@ def _precedence(
 def _boxes(points: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """(tracks, 2, 3): the least and the most of t, x and y, with room for error."""
     room = np.array([CLOCK_ERROR, GPS_ERROR, GPS_ERROR]) / 2
+    room = room + np.outer(np.maximum.reduceat(points["slack"], starts), [0, 1, 1])
     low, high = (
         np.column_stack([end.reduceat(points[name], starts) for name in "txy"])
         for end in (np.minimum, np.maximum)
@@ -176,7 +186,7 @@ def _offset(point: Any, path: np.ndarray) -> tuple[float, float, float]:
 
 @compiled
 def _from_step(point: Any, a: Any, b: Any) -> float:
-    """Metres to the part of a step that was walked at about the point's time."""
+    """Metres to the part of a step that was walked at about the point's time, less any slack."""
     took, dx, dy = max(b.t - a.t, 1e-3), b.x - a.x, b.y - a.y
     earliest = max((point.t - CLOCK_ERROR - a.t) / took, 0.0)
     latest = min((point.t + CLOCK_ERROR - a.t) / took, 1.0)
@@ -184,4 +194,5 @@ def _from_step(point: Any, a: Any, b: Any) -> float:
         return np.inf
     along = ((point.x - a.x) * dx + (point.y - a.y) * dy) / max(dx * dx + dy * dy, 1e-9)
     along = min(max(along, earliest), latest)
-    return math.sqrt((a.x + along * dx - point.x) ** 2 + (a.y + along * dy - point.y) ** 2)
+    away = math.sqrt((a.x + along * dx - point.x) ** 2 + (a.y + along * dy - point.y) ** 2)
+    return away - max(point.slack, a.slack, b.slack)

@@ -11,6 +11,7 @@ import numpy as np
 
 LEAST_RUN = 3  # positions in a row. Fewer may be shared by chance.
 NEARLY_ALL = 0.9  # of a line's positions. A copy may have been trimmed or tidied.
+LEAST_VERSION = 0.2  # of a correction's positions, which its earlier version has too
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +46,44 @@ def repeated_steps(lines: list[Line], timed: list[Line]) -> list[np.ndarray]:
     ranked = timed + [lines[k] for k in order]
     low = np.array([[line.first, *(line.xy.min(axis=0) - line.rounding)] for line in ranked])
     high = np.array([[line.last, *(line.xy.max(axis=0) + line.rounding)] for line in ranked])
-    repeated = [np.zeros(len(line.xy) - 1, bool) for line in lines]
-    for rank, k in enumerate(order, len(timed)):
+    repeated = [np.zeros(len(line.xy) - 1, bool) for line in ranked]
+    # The positions of each line that a file has repeated. A second time, they are a second walk.
+    spent: dict[tuple[int, tuple[int, int]], np.ndarray] = {}
+    for rank, line in enumerate(ranked[len(timed) :], len(timed)):
         near = ((low[:rank] <= high[rank]) & (low[rank] <= high[:rank])).all(axis=1)
-        for other in np.flatnonzero(near):
-            if ranked[other].file != lines[k].file or other < len(timed):
-                repeated[k] |= _shared_steps(lines[k], ranked[other])
-    return repeated
+        for k in np.flatnonzero(near).tolist():
+            other, is_copy = ranked[k], k >= len(timed) and repeated[k].all()
+            if is_copy or (other.file == line.file and k >= len(timed)):
+                continue
+            if not (steps := _shared_steps(line, other) & ~repeated[rank]).any():
+                continue
+            used = spent.setdefault((k, line.file), np.zeros(len(other.xy), bool))
+            theirs = other.tree.query(line.xy[:-1][steps], p=np.inf)[1]
+            if used[theirs].mean() < NEARLY_ALL:
+                used[theirs] = True
+                repeated[rank] |= steps
+    return [repeated[len(timed) + rank] for rank in np.argsort(order).tolist()]
+
+
+def redrawn(held: list[Line], new: list[Line]) -> Line | None:
+    """A held line of which the new ones have a changed version, and no whole copy."""
+    fresh = [line for line in new if not any(_is_in(line, o) and _is_in(o, line) for o in held)]
+    for old in held:
+        is_changed = any(_share_in(line, old) >= LEAST_VERSION for line in fresh)
+        if is_changed and not any(_is_in(old, line) for line in new):
+            return old
+    return None
+
+
+def _is_in(line: Line, other: Line) -> bool:
+    return _share_in(line, other) == 1
+
+
+def _share_in(line: Line, other: Line) -> float:
+    """Of the line's positions, those that the other has on the same dates."""
+    if line.last < other.first or other.last < line.first:
+        return 0.0
+    return float(_shared_points(line, other, max(line.rounding, other.rounding)).mean())
 
 
 def _shared_steps(line: Line, other: Line) -> np.ndarray:

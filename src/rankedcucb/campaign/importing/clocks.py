@@ -16,12 +16,21 @@ from ..storage.state import State
 from ..totals import derive
 from ..totals.totals import Totals
 from ..totals.work import Work, work_of
+from .double_counting import refuse_new_ground
 
 NEARBY = (60, -60, 30, -30, 120, 90, -15, 45)  # minutes by which clocks may lead the sun's zone
 SLIGHT_SHARE = 0.001  # of the kilometres: as much as cutting at other midnights may change
 
 
-def refuse_new_zone(before: State, after: State, imports: Sequence[Import]) -> None:
+def recounted(state: State, before: State, imports: Sequence[Import]) -> State:
+    """`state`, with the totals that its map and zone give. No work may then count twice."""
+    state = replace(state, totals=derive.on_new_ground(state, imports))
+    refuse_new_ground(before, state)
+    _refuse_new_zone(before, state, imports)
+    return state
+
+
+def _refuse_new_zone(before: State, after: State, imports: Sequence[Import]) -> None:
     """`after` has the same imports, and perhaps another map too."""
     if before.settings.zone == after.settings.zone or not _on_two_clocks(imports):
         return

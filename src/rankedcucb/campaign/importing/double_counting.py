@@ -5,7 +5,8 @@ together otherwise, and each has its refusal here: a log; tracks and events; a w
 map or time zone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from ...errors import InputError
 from ...files.facts import ANY_KIND, all_finds
 from ..storage.imports import Import
 from ..storage.state import State
-from ..totals.dated import overlapping, summed
+from ..totals.dated import keys, overlapping, summed
+from ..totals.logs import standing_rows
 from ..totals.totals import Totals, as_records
 from ..totals.work import Work, noticeable, work_of
 from .log_clashes import described
@@ -57,27 +59,31 @@ def refuse_field(new: Import, state: State, after: Totals) -> None:
     )
 
 
-def refuse_withdrawal(
-    gone: Import, before: Totals, after: Totals, imports: Sequence[Import]
-) -> None:
-    """If it settled a clash, a later export that repeats it was let in on the strength of that."""
-    if not gone.has("restated") and not gone.has("overruled"):
+def refuse_withdrawal(gone: Import, before: State, after: State, imports: Sequence[Import]) -> None:
+    """If it settled a clash, a later import was let in on the strength of that."""
+    if gone.mode == "plain":
         return
-    clash = noticeable(_gain(_beside_log(before), _beside_log(after)))
-    for held in imports:
-        if held.number > gone.number and _may_repeat(held, clash):
-            raise InputError(
-                f"Without import {gone.number}, a log and tracks or events would both count for "
-                f"the same work, as import {held.number} ({files_of(held)}) covers it too. "
-                f"Withdraw {held.number} first; then record it again, with --replace or --add.",
-                "number",
-            )
+    clash = noticeable(_gain(_beside_log(before.totals), _beside_log(after.totals)))
+    later = [held for held in imports if held.number > gone.number]
+    doubtful = chain(
+        (held for held in later if _may_repeat(held, clash)),
+        _logs_on_other_dates(imports) if gone.mode == "replace" else (),
+        _events_on_other_ids(imports, after) if gone.has("events") else (),
+    )
+    if held := next((held for held in doubtful if held in later), None):
+        raise InputError(
+            f"Without import {gone.number}, import {held.number} ({files_of(held)}) would clash "
+            "with earlier records, and the same work might count twice or be lost. "
+            f"Withdraw {held.number} first; then record it again, with --replace or --add.",
+            "number",
+        )
 
 
 def refuse_new_ground(before: State, after: State) -> None:
-    """A log that took the place of tracks did so only at its own locations and dates."""
-    if not len(before.totals.overruled) or before.park.map is None:
+    """A log took the place of tracks, or kept clear of them, only at its locations and dates."""
+    if not len(before.totals.log) or before.park.map is None:
         return
+    option = "locations" if before.settings.zone == after.settings.zone else "timezone"
     # What has left the map is no longer overruled either, but counts nowhere.
     lon, lat = np.transpose(before.park.map.points)
     on_the_map = before.numbers[after.ground().overlay.locate(lon, lat) >= 0]
@@ -86,7 +92,17 @@ def refuse_new_ground(before: State, after: State) -> None:
             f"Tracks and events with {revived} would count again, beside the log that was given in "
             "their place, as they would fall at other locations or on other days than its rows. "
             "Withdraw either that log or those tracks first.",
-            "locations" if before.settings.zone == after.settings.zone else "timezone",
+            option,
+        )
+    log = before.totals.log
+    kept_clear = log[~overlapping(log, _beside_log(before.totals))]
+    counted = work_of(after.totals.counted_travel, after.totals.counted_finds)
+    if met := Work.of(_covered(counted, kept_clear)):
+        raise InputError(
+            f"Tracks and events with {met} would move to locations and dates that a log covers, "
+            "and both would count. Withdraw one of the two first; then record it again, with "
+            "--replace or --add.",
+            option,
         )
 
 
@@ -118,6 +134,26 @@ def _may_repeat(source: Import, rows: np.ndarray) -> bool:
     if source.has("log"):
         return source.mode == "plain" and bool(overlapping(rows, source.facts("log")).any())
     return _within_dates(rows, source)
+
+
+def _logs_on_other_dates(imports: Sequence[Import]) -> Iterator[Import]:
+    """Those that would take the place of other dates unasked, as a day of its month's total."""
+    log = overruled = Totals().log
+    for held in imports:
+        if held.has("log") and held.mode == "plain":
+            rows = held.facts("log")
+            if not np.isin(keys(log[overlapping(log, rows)]), keys(rows)).all():
+                yield held
+        log, overruled = standing_rows([held], log, overruled)
+
+
+def _events_on_other_ids(imports: Sequence[Import], state: State) -> Iterator[Import]:
+    """Those that would take the place, unasked, of an event that only has the same id."""
+    from ..totals.events import replayed
+
+    for held, meeting, _ in replayed(imports, state.ground()):
+        if held.mode == "plain" and meeting.corrects_another:
+            yield held
 
 
 def _within_dates(rows: np.ndarray, source: Import) -> bool:

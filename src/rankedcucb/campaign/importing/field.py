@@ -24,13 +24,12 @@ from ...files.zones import read_zone, to_utc, zone_name
 from ..storage.imports import Import, next_number, standing_imports
 from ..storage.state import State
 from ..storage.store import Store
-from ..totals import derive
 from ..totals.dated import overlapping
 from ..totals.ground import Ground
 from ..totals.logs import restated_in_field, standing_rows
 from ..totals.totals import Totals
 from . import double_counting, replacing
-from .clocks import refuse_guessed_zone, refuse_new_zone
+from .clocks import recounted, refuse_guessed_zone
 from .dates import check_dates, check_periods, refusal_of
 from .events import NewEvents
 from .log_clashes import on_other_kinds
@@ -217,10 +216,7 @@ def _with_zone(
     if before.settings.timezone or not zone:
         return before
     state = replace(before, settings=before.settings.changed({"timezone": zone}))
-    state = replace(state, totals=derive.on_new_ground(state, imports))
-    double_counting.refuse_new_ground(before, state)
-    refuse_new_zone(before, state, imports)
-    return state
+    return recounted(state, before, imports)
 
 
 def _read_by_clock(facts: np.ndarray, zone: str) -> None:

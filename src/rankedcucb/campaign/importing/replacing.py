@@ -8,7 +8,7 @@ from ...errors import InputError, amount
 from ...files.facts import all_finds
 from ..storage.imports import Import
 from ..storage.state import State
-from ..totals.dated import overlapping, span_text, summed
+from ..totals.dated import distinct_spans, overlapping, span_text, summed
 from ..totals.logs import standing_rows
 from ..totals.totals import as_records, effort_of
 from ..totals.work import NOTICEABLE
@@ -29,14 +29,16 @@ def refuse_to_replace(
     """Where --replace would drop far more than the files restate, or miss what they do."""
     log, rows = state.totals.log, new.facts("restated")
     long = log[(log["last"] > log["first"]) & overlapping(log, rows[np.isfinite(rows["effort"])])]
-    dropped, own = np.nansum(long["effort"]), effort_of(travel, state.settings).sum()
-    if dropped > LOPSIDED * own:
-        raise InputError(
-            f"A log gives totals for {span_text(long['first'].min(), long['last'].max())}. "
-            f"--replace would drop {amount(dropped)} of its effort, for {amount(own)} in these "
-            "tracks. Give all of that period's tracks together, or correct the log.",
-            "replace",
-        )
+    for first, last in distinct_spans(long)[0]:
+        dropped = np.nansum(long["effort"][_of_span(long, first, last)])
+        own = effort_of(travel[_during(travel, first, last)], state.settings).sum()
+        if dropped > LOPSIDED * own:
+            raise InputError(
+                f"A log gives totals for {span_text(first, last)}. --replace would drop "
+                f"{amount(dropped)} of its effort, for {amount(own)} in these tracks. Give all of "
+                "that period's tracks together, or correct the log.",
+                "replace",
+            )
     for held in (held for held in imports if held.has("marks")):
         old = held.facts("log")
         if np.isin(old["location"][np.isin(old["first"], rows["first"])], state.retired).any():
@@ -52,12 +54,23 @@ def refuse_to_replace_finds(new: Import, log: np.ndarray, found: np.ndarray) -> 
     """A few days' events, with no tracks, are no account of a period for which a log has totals."""
     rows = new.facts("restated")
     long = log[(log["last"] > log["first"]) & ~overlapping(log, rows[np.isfinite(rows["effort"])])]
-    left, _ = standing_rows([new], long, long[:0])
-    dropped, own = np.nansum(all_finds(long)) - np.nansum(all_finds(left)), found["count"].sum()
-    if dropped > LOPSIDED * own:
-        raise InputError(
-            f"--replace would drop {amount(dropped)} finds from a log's totals for whole periods, "
-            f"for {amount(own)} in these events. Give all of those periods' events together, or "
-            "correct the log.",
-            "replace",
-        )
+    for first, last in distinct_spans(long)[0]:
+        totals = long[_of_span(long, first, last)]
+        left, _ = standing_rows([new], totals, totals[:0])
+        dropped = np.nansum(all_finds(totals)) - np.nansum(all_finds(left))
+        own = found["count"][_during(found, first, last)].sum()
+        if dropped > LOPSIDED * own:
+            raise InputError(
+                f"A log gives totals for {span_text(first, last)}. --replace would drop "
+                f"{amount(dropped)} finds from them, for {amount(own)} in these events. Give all "
+                "of that period's events together, or correct the log.",
+                "replace",
+            )
+
+
+def _of_span(rows: np.ndarray, first: int, last: int) -> np.ndarray:
+    return (rows["first"] == first) & (rows["last"] == last)
+
+
+def _during(rows: np.ndarray, first: int, last: int) -> np.ndarray:
+    return (rows["last"] >= first) & (rows["first"] <= last)

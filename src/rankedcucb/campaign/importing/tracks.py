@@ -20,6 +20,7 @@ from ...tracks.corrections import any_moved
 from ...tracks.order import in_order, spread_ties
 from ...tracks.points import KMH, bounds, cut
 from ...tracks.tangles import tangled
+from ...tracks.untimed import redrawn
 from ..storage.imports import Import
 from ..storage.state import State
 from ..totals import derive
@@ -30,6 +31,7 @@ from ..totals.travel import BLOCK, Travel, as_points
 from .options import RecordOptions
 
 MUCH = 0.4  # of the distance. A unit that is switched off on the road may lose a quarter.
+NO_MARKS = np.empty(0, np.uint64)
 UNITS = {"max_gap": "km", "max_speed": "km/h"}
 
 
@@ -67,7 +69,7 @@ class NewTracks:
                 "have no times. Export them with their times, or record a log.",
                 "tracks",
             )
-        alone = Travel([new], ground, np.empty(0, np.uint64))
+        alone = Travel([new], ground, NO_MARKS)
         self.own = alone.between(new.first - 1, new.last + 1)
         self.account = self._details(alone.account, new)
         self._refuse_losses(alone.account, " ".join(self.account))
@@ -86,6 +88,7 @@ class NewTracks:
             uncorrected = after
         if self._options.replace and any(held.has("fixes") for held in near):
             self._refuse_if_moved(near, ground)
+            _refuse_if_redrawn(new, near, ground)
             plain = replace(new, mode="plain")
             uncorrected = derive.with_travel(totals, [*imports, plain], ground, new.first, new.last)
 
@@ -132,7 +135,8 @@ class NewTracks:
             f"{self._reader.files[int(fix['track'])]}: tracks are tangled. From "
             f"{when:%Y-%m-%d %H:%M}, one track jumps to and fro between places, as if several "
             "devices shared its name. Name the column that tells them apart with --track, or "
-            "export each device on its own. If one device really went that way, say --untangled.",
+            "export each device on its own, with five decimals. If one device really went that "
+            "way, say --untangled.",
             "track",
         )
 
@@ -191,6 +195,22 @@ class NewTracks:
         dropped = {**self._dropped, "spikes": spikes}
         parts = [f"{count:,} dropped as {why}" for why, count in dropped.items() if count]
         return f"Fixes: {', '.join([f'{len(self.fixes) - spikes:,} used', *parts])}."
+
+
+def _refuse_if_redrawn(new: Import, near: Sequence[Import], ground: Ground) -> None:
+    """Without times, nothing tells which part of a held line a correction is for."""
+    others = [held for held in near if held.untimed]
+    if not new.untimed or not others:
+        return
+    held, ours = (Travel(part, ground, NO_MARKS).untimed_lines() for part in (others, [new]))
+    if old := redrawn(held, ours):
+        number = others[old.file[0]].number
+        raise InputError(
+            f"A track with no times cannot be corrected with --replace, and import {number} has "
+            f"another version of one of these. If that is wrong, withdraw {number}. If they are "
+            "two walks, leave out --replace.",
+            "replace",
+        )
 
 
 def _km(travel: np.ndarray) -> float:

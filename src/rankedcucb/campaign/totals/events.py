@@ -5,14 +5,14 @@ Each row of a file is an event of its own.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ...files.facts import EVENT, park_days, rounding
-from ...files.kinds import one_kind
+from ...files.kinds import may_be
 from ...files.zones import to_utc
 from ..storage.imports import Import
 from . import format1
@@ -55,6 +55,12 @@ class Meeting:
         fresh[np.r_[self.same["new"], self.corrected["new"]]] = False
         return fresh
 
+    @property
+    def corrects_another(self) -> bool:
+        """Might a correction be of another event, which only has the same id?"""
+        was, now = self.held[self.corrected["held"]], self.new[self.corrected["new"]]
+        return bool(_numbered_twice(was, now).any())
+
     def outcome(self) -> np.ndarray:
         """What is held afterwards. Of two accounts of an event, the more exact is kept."""
         held, at = self.held.copy(), self.same["held"]
@@ -64,7 +70,7 @@ class Meeting:
         for names, better in (
             (WHEN, finer_time),
             (WHERE, new["rounding"] < old["rounding"]),
-            (["kind"], np.array(fuller_kind, bool)),
+            (["kind"], np.array(fuller_kind, bool) & np.isfinite(new["count"])),
             (["id"], old["id"] == ""),
         ):
             for name in names:
@@ -76,13 +82,24 @@ class Meeting:
 
 
 def held_events(imports: Sequence[Import], ground: Ground) -> np.ndarray:
+    held = np.empty(0, SEEN)
+    for _, _, after in replayed(imports, ground):
+        held = after
+    return held
+
+
+def replayed(
+    imports: Sequence[Import], ground: Ground
+) -> Iterator[tuple[Import, Meeting, np.ndarray]]:
+    """For each file of events in turn: its import, its meeting, and what is held after it."""
     held, marks = np.empty(0, SEEN), format1.held_marks(imports)
     for source in (source for source in imports if source.has("events")):
         events = source.facts("events")
         for file in np.unique(events["file"]):
             new = as_seen(events[events["file"] == file], ground, marks, source.mode)
-            held = meet(held, new, source.mode).outcome()
-    return held
+            meeting = meet(held, new, source.mode)
+            held = meeting.outcome()
+            yield source, meeting, held
 
 
 def located(events: np.ndarray, ground: Ground, restated: np.ndarray) -> np.ndarray:
@@ -155,7 +172,7 @@ def _alike(held: np.ndarray, new: np.ndarray) -> np.ndarray:
     a, b = held[pairs["held"]], new[pairs["new"]]
     numbered_apart = (a["id"] != "") & (b["id"] != "") & (a["id"] != b["id"])
     agree = _same_time(a, b) & _same_place(a, b) & ~numbered_apart
-    agree[agree] = list(map(one_kind, a["kind"][agree], b["kind"][agree], strict=True))
+    agree[agree] = _kinds_fit(a[agree], b[agree])
     waited = np.abs(a["utc"] - b["utc"])
     order = np.lexsort((_apart(a, b), waited, a["kind"] != b["kind"], ~_same_id(a, b)))
     return pairs[order[agree[order]]]
@@ -183,18 +200,25 @@ def _neighbours(held: np.ndarray, new: np.ndarray) -> np.ndarray:
 
 
 def _restated_by_id(held: np.ndarray, new: np.ndarray, free: _Free, mode: str) -> np.ndarray:
-    """Pairs with one id that differ in something else. Those that are finds come first."""
+    """Pairs with one id that differ in something else. Finds come first, and then the closest, as
+    two teams may each have used the id."""
     by_id = defaultdict(list)
     for k in np.flatnonzero(free.held & (held["id"] != "")).tolist():
         by_id[held["id"][k]].append(k)
-    rows = np.flatnonzero(free.new)
-    rows = rows[np.argsort(np.isnan(new["count"][rows]), kind="stable")].tolist()
+    rows = np.flatnonzero(free.new).tolist()
     pairs = np.array([(k, row) for row in rows for k in by_id.get(new["id"][row], ())], PAIR)
     a, b = held[pairs["held"]], new[pairs["new"]]
+    alike, no_find = _kinds_fit(a, b), np.isnan(b["count"])
     # A row of the same kind that is no find was only left out by --match.
-    alike = np.array(list(map(one_kind, a["kind"], b["kind"], strict=True)), bool)
-    unchosen = np.isnan(b["count"]) & alike
-    return pairs[~unchosen & ~((mode == "add") & _numbered_twice(a, b))]
+    corrects = ~(no_find & alike)
+    if mode == "add":  # Further work may be another kind in the same report.
+        corrects &= ~_numbered_twice(a, b) & (alike | no_find)
+    order = np.lexsort((_apart(a, b), np.abs(a["utc"] - b["utc"]), _numbered_twice(a, b), no_find))
+    return pairs[order[corrects[order]]]
+
+
+def _kinds_fit(held: np.ndarray, new: np.ndarray) -> np.ndarray:
+    return np.array(list(map(may_be, new["kind"], held["kind"], strict=True)), bool)
 
 
 def _numbered_twice(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -15,7 +15,16 @@ from ...threads import each
 from ...tracks import days, rests
 from ...tracks.corrections import without_corrected
 from ...tracks.order import spread_ties
-from ...tracks.points import KMH, METRES_A_DEGREE, POINT, bounds, cut, renumber, sorted_by_time
+from ...tracks.points import (
+    GPS_ERROR,
+    KMH,
+    METRES_A_DEGREE,
+    POINT,
+    bounds,
+    cut,
+    renumber,
+    sorted_by_time,
+)
 from ...tracks.same import merged
 from ...tracks.spikes import spikes
 from ...tracks.untimed import Line, repeated_steps
@@ -71,6 +80,10 @@ class Travel:
             rows[name] = rows[name].round(6)
         return rows[rows["walked"] + rows["driven"] > 0]
 
+    def untimed_lines(self) -> list[Line]:
+        sources = (k for k, fixes in enumerate(self._fixes) if fixes["days"].any())
+        return [line for k in sources for line in self._untimed_part(k).lines]
+
     def _blocks(self, first: int, last: int) -> list[tuple[int, int]]:
         """The first day of each, and the last."""
         count = np.zeros(last - first + 1, int)
@@ -110,6 +123,7 @@ class Travel:
         """One track for each patrol on each day, however many copies and pieces of it there are."""
         spread_ties(points, steady=True)
         days.cut_at_breaks(points)
+        days.cut_at_filled_gaps(points)
         corrects = np.array([source.mode == "replace" for source in self._imports])
         points = without_corrected(days.by_day(_with_steps(points), midnights), corrects)
         points = merged(points, corrects, self._flaws)
@@ -144,12 +158,15 @@ class Travel:
         points["t"] = np.arange(len(points)) * float(DAY)  # So slow that only length can tell.
         good = ~spikes(points)
         points, span = points[good], self._spans(fixes)[good]
-        return Untimed(points, span, self._lines(points, span, file[good]), int((~good).sum()))
+        rounded = {k: rounding(fixes[file == k]) for k in np.unique(file).tolist()}
+        lines = _lines(points, span, file[good], rounded)
+        return Untimed(points, span, lines, int((~good).sum()))
 
     def _timed_lines(self, source: int) -> list[Line]:
         fixes = self._fixes[source][self._fixes[source]["days"] == 0]
         points = self._points(source, fixes, as_held=True)
-        return self._lines(points, self._spans(fixes), np.zeros(len(points), int))
+        file, rounded = np.zeros(len(points), int), {0: self._rounding[source]}
+        return _lines(points, self._spans(fixes), file, rounded)
 
     def _spans(self, fixes: np.ndarray) -> np.ndarray:
         return np.column_stack(park_days(fixes, self._ground.zone))
@@ -159,24 +176,29 @@ class Travel:
         held, points = self._imports[source], as_points(fixes, self._ground)
         points["source"], points["max_gap"] = source, held.max_gap * 1000
         points["max_speed"] = held.max_speed * KMH
+        points["slack"] = max(0.75 * self._rounding[source] * METRES_A_DEGREE - GPS_ERROR, 0)
         if len(self._marks) and len(fixes) and held.mode != "replace" and not as_held:
             day = park_days(fixes, self._ground.zone)[0]
             when = np.where(fixes["days"] > 0, day, points["t"] // 1)
             cut(points, format1.counted_steps(fixes, when, self._marks))
         return points
 
-    def _lines(self, points: np.ndarray, span: np.ndarray, file: np.ndarray) -> list[Line]:
-        edges, xy = bounds(points), np.c_[points["x"], points["y"]]
-        return [
-            Line(
-                xy[start:end],
-                span[start, 0],
-                span[end - 1, 1],
-                (int(points["source"][start]), int(file[start])),
-                self._rounding[points["source"][start]] * METRES_A_DEGREE,
-            )
-            for start, end in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True)
-        ]
+
+def _lines(
+    points: np.ndarray, span: np.ndarray, file: np.ndarray, rounded: dict[int, float]
+) -> list[Line]:
+    """`rounded` has the degrees of rounding for each `file`."""
+    edges, xy = bounds(points), np.c_[points["x"], points["y"]]
+    return [
+        Line(
+            xy[start:end],
+            span[start, 0],
+            span[end - 1, 1],
+            (int(points["source"][start]), int(file[start])),
+            rounded[file[start]] * METRES_A_DEGREE,
+        )
+        for start, end in pairwise(edges.tolist())
+    ]
 
 
 def as_points(fixes: np.ndarray, ground: Ground) -> np.ndarray:

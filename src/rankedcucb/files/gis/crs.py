@@ -32,4 +32,7 @@ def reprojected(shapes: Any, source: CRS, target: CRS) -> Any:
     if source == target:
         return shapes
     move = Transformer.from_crs(source, target, always_xy=True).transform
-    return shapely.transform(shapes, move, include_z=None, interleaved=False)
+    # Z may be a time, which as a height would spoil the change of datum.
+    return shapely.transform(
+        shapes, lambda x, y, *z: (*move(x, y), *z), include_z=None, interleaved=False
+    )

@@ -31,7 +31,10 @@ def around(shapes: Any, lon: float | np.ndarray) -> Any:
     `lon` is one for all, or one for each vertex.
     """
     return shapely.transform(
-        shapes, lambda x, y: (x - 360 * np.round((x - lon) / 360), y), interleaved=False
+        shapes,
+        lambda x, y, *z: (x - 360 * np.round((x - lon) / 360), y, *z),
+        include_z=None,
+        interleaved=False,
     )
 
 

@@ -47,7 +47,10 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     table = reader.table(path, (finds, *LAYOUT.ids), tracks=False)
     place, when = reader.positions.columns(table), reader.times.columns(table)
     kinds, ids = Kinds(table, match), table.matching(LAYOUT.ids)[:1]
-    count, numbers = _count_column(table, kinds, finds), table.matching(COUNT_NAMES)[:1]
+    count, numbers = (
+        _count_column(table, kinds, finds),
+        list(dict.fromkeys(table.matching(COUNT_NAMES))),
+    )
     if not (match or count or kinds.names):
         refuse_unread_kinds(table)
     needed = [*place, *when, *kinds.needed, *ids, count, *numbers]
@@ -65,7 +68,7 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     placed, dated = np.isfinite(events["lon"]), np.isfinite(events["time"])
     if when:
         columns[when[0]].refuse(chosen & placed & ~dated, "is empty. Enter the date of this event.")
-    events["kind"] = kinds.of_rows(columns, rows)
+    events["kind"] = kinds.of_rows(columns, chosen)
     events["id"] = _ids(columns[ids[0]]) if ids else ""
     if _number_patrols(events[dated]):
         events["id"], ids = "", []
@@ -82,9 +85,9 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
             f'{path.name}: the column "{unsure[0]}" may only number the rows, so events are known '
             'by their time, kind and place. To have them known by it, call it "event id".'
         )
-    if numbers and not (finds or count):
-        counted = _is_count_of(numbers[0], events["kind"]) if match and kinds.names else True
-        reader.notes.append(_on_uncounted(columns[numbers[0]], chosen & placed & counted))
+    for name in () if finds or count else numbers:
+        counted = _is_count_of(name, events["kind"]) if match and kinds.names else True
+        reader.notes.append(_on_uncounted(columns[name], chosen & placed & counted))
     return EventFile(
         path.name,
         events[kept],

@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...rows import selected
 from ..cells import release_unused
 from ..column import Column, plain
-from ..dates import DAY
+from ..dates import DAY, date_of
 from ..facts import DECIMALS, FIX, STAMP
 from ..formats import LAYOUT, format_of, smart
 from ..header import bare_key
@@ -71,7 +71,7 @@ class FixReader:
             _fill_times(fixes)
         fixes = self._dated(fixes, path)
         if len(when) > 1:
-            _past_midnight(fixes)
+            _refuse_past_midnight(fixes, path.name)
         if daily or fixes["days"].any():
             day = np.where(daily | (fixes["days"] > 0), fixes["time"] // DAY, -1)
             days, codes = np.unique(day, return_inverse=True)
@@ -116,7 +116,7 @@ class FixReader:
     def _track_columns(self, table: Table, from_gps: bool) -> list[str]:
         if self._names and not from_gps:
             return [table.find(name, "track") for name in self._names]
-        usual = table.matching(LAYOUT.tracks)
+        usual = [name for name in table.matching(LAYOUT.tracks) if not _is_course(table, name)]
         return usual + [n for n in table.names if n not in usual and _WHO.fullmatch(bare_key(n))]
 
     def _dated(self, fixes: np.ndarray, path: Path) -> np.ndarray:
@@ -172,6 +172,13 @@ class FixReader:
         return stamps
 
 
+def _is_course(table: Table, name: str) -> bool:
+    """To a GPS, "track" is also the compass course, which changes from fix to fix."""
+    cells = table.sample(name)
+    figures = all(cell.replace(".", "", 1).isdecimal() for cell in cells)
+    return bare_key(name) == "track" and figures and 3 * len(set(cells)) > len(cells) >= 20
+
+
 def _place(fixes: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> None:
     fixes["lon"] = lon.round(DECIMALS)
     fixes["lat"] = lat.round(DECIMALS)
@@ -203,8 +210,11 @@ def _refined(
     ]
 
 
-def _past_midnight(fixes: np.ndarray) -> None:
-    """A night's times may run on from 23:50 to 00:10 under the date on which it began."""
+def _refuse_past_midnight(fixes: np.ndarray, file: str) -> None:
+    """A night's times may run on from 23:50 to 00:10 under the date on which it began.
+
+    Its fixes could be put right, but not its finds, which come in no order.
+    """
     if not (np.diff(fixes["time"]) < NIGHT_STEP - DAY).any():
         return
     day = fixes["time"] // DAY
@@ -215,7 +225,11 @@ def _past_midnight(fixes: np.ndarray) -> None:
         (back,) = (np.diff(times) < 0).nonzero()
         one_night = len(back) == 1 and len(rows) >= NIGHT_ROWS and times[-1] < times[0]
         if one_night and np.diff(times).min() < NIGHT_STEP - DAY:
-            fixes["time"][rows[back[0] + 1 :]] += DAY
+            raise InputError(
+                f"{file} has times that run on past midnight under the date "
+                f"{date_of(times[0] // DAY)}. Give the rows after midnight the next day's date, "
+                "and their finds too."
+            )
 
 
 def _fill_times(fixes: np.ndarray) -> None:

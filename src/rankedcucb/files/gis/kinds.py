@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import InputError, examples
 from ..column import Column, plain
 from ..header import bare_key
-from ..kinds import LEVELS
+from ..kinds import LEVELS, NOT
 from ..table import Table
 from .phrases import mentions
 
@@ -70,12 +70,15 @@ class Kinds:
             chosen |= np.array([mentions(text, term) for text in texts])[codes]
         return chosen
 
-    def of_rows(self, columns: dict[str, Column], rows: int) -> np.ndarray:
-        kinds = np.full(rows, "", object)
+    def of_rows(self, columns: dict[str, Column], chosen: np.ndarray) -> np.ndarray:
+        kinds = np.full(len(chosen), "", object)
         for name in self.needed:
             texts, codes = columns[name].cells.distinct()
             part = np.array([self._kept(name, text) for text in texts], object)[codes]
             kinds += np.where((kinds != "") & (part != ""), LEVELS, "").astype(object) + part
+        if terms := sorted({plain(term) for _, term in self._terms}):
+            typed = np.logical_or.reduce([~columns[name].cells.blank for name, _ in self._terms])
+            kinds[~chosen & typed & (kinds == "")] = NOT + ",".join(terms)
         return kinds
 
     def listing(self, columns: dict[str, Column]) -> str:
@@ -90,7 +93,7 @@ class Kinds:
     def _kept(self, name: str, text: str) -> str:
         """What may be stored of a cell. Of one that is typed freely, the words that matched."""
         terms = [term for column, term in self._terms if column == name and mentions(text, term)]
-        if terms and not _FROM_A_LIST.fullmatch(bare_key(name)):
+        if not self._all and not _FROM_A_LIST.fullmatch(bare_key(name)):
             return plain(" ".join(terms))
         return plain(text) if self._is_kind(name, text) and plain(text) != "na" else ""
 

@@ -1,7 +1,7 @@
 """Vector files: shapes in degrees, and their attributes as a table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -12,8 +12,9 @@ import shapely
 
 from ...errors import InputError
 from ..dialect import Dialect
+from ..formats import smart
 from ..sheets import Sheet, as_text
-from ..table import Table
+from ..table import NoRows, Table
 from .degrees import around, look_like_degrees, not_degrees
 
 LONGEST_EDGE = 5_000  # metres
@@ -56,7 +57,7 @@ def read_layer(path: Path, crs: str | None, dialect: Dialect) -> Layer:
     found = read_features(path, dialect)
     shapes = in_degrees(path.name, shapely.from_wkb(found.wkb, on_invalid="fix"), found.crs, crs)
     sheet = Sheet(partial(_rows, found.fields), encoding=found.encoding)
-    table = Table(path.name, sheet, dialect=replace(dialect, decimal="point"))
+    table = Table(path.name, sheet, dialect=dialect)
     numbers = {name for name, values in found.fields.items() if values.dtype.kind in "iufb"}
     return Layer(path.name, shapes, table, frozenset(numbers))
 
@@ -67,20 +68,29 @@ def in_degrees(file: str, shapes: np.ndarray, stated: str | None, crs: str | Non
 
     x, y = shapely.get_coordinates(shapes).T
     if not len(x):
-        raise InputError(f"{file} has no shapes.")
+        raise NoRows(f"{file} has no shapes.")
     own = read_crs(stated) if stated else None
     if own is None or not (own.is_projected or (own.is_geographic and look_like_degrees(x, y))):
         if crs is None and not look_like_degrees(x, y):
             raise not_degrees(file)
         own = WGS84 if crs is None else read_crs(crs)
+        if own.is_projected and look_like_degrees(x, y):  # Then `crs` is for another file.
+            own = WGS84
     if own.is_geographic and np.abs(y).max() > 90:
         raise InputError(f"{file} has latitudes past 90°. Are longitude and latitude swapped?")
     if own.is_projected:  # A long straight edge is a curve in degrees.
-        shapes = shapely.segmentize(shapes, LONGEST_EDGE / own.axis_info[0].unit_conversion_factor)
+        edge = LONGEST_EDGE / own.axis_info[0].unit_conversion_factor
+        shapes = np.where(_are_timed(shapes), shapes, shapely.segmentize(shapes, edge))
     shapes = reprojected(shapes, own, WGS84)
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
         raise InputError(f"{file} lies outside its coordinate system, {own.name}.", "crs")
     return _in_one_piece(shapes, own.is_projected | (shapely.get_dimensions(shapes) == 1))
+
+
+def _are_timed(shapes: np.ndarray) -> np.ndarray:
+    """Then each vertex is a fix, and none may be made up."""
+    xyz, shape = shapely.get_coordinates(shapes, include_z=True, return_index=True)
+    return np.isin(np.arange(len(shapes)), shape[xyz[:, 2] > smart.LEAST_TIME_AS_HEIGHT])
 
 
 def _in_one_piece(shapes: np.ndarray, short: np.ndarray) -> np.ndarray:

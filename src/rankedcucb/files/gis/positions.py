@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from ...errors import InputError
+from ...errors import InputError, examples
 from ..column import Column
 from ..coordinates import read_coordinates
 from ..formats import format_of
-from ..header import key
+from ..header import bare_key, key
 from ..locations import LATITUDES, LONGITUDES
 from ..table import Table
 from .degrees import look_like_degrees, not_degrees
@@ -42,6 +42,12 @@ class Positions:
             return [table.find(name, "coords") for name in self.coords]
         xs, ys = table.matching(XS), table.matching(YS)
         if xs and ys:
+            if rivals := [name for name in xs[1:] if bare_key(name) == bare_key(xs[0])]:
+                raise InputError(
+                    f"{table.file}: more than one column could hold the position: "
+                    f"{examples([xs[0], *rivals])}. Name the two with --coords lon,lat.",
+                    "coords",
+                )
             return [xs[0], ys[0]]
         for row in table.first_rows(20):
             for name, cell in zip(table.names, row, strict=True):

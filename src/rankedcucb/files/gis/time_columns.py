@@ -13,7 +13,7 @@ from ..header import bare_key, key
 from ..table import Table
 
 LONGEST_PATROL = 31  # days
-OWN_DATES = ("date", "patrol date")
+OWN_DATES = ("date", "patrol date", "datetime", "event time")
 """People fill these in, and a timestamp beside one may say only when they did."""
 _CLOCK = re.compile(r"\d\d?:\d\d[^/]{0,16}")
 

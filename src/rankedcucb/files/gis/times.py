@@ -82,6 +82,13 @@ class Times:
         if len(columns) > 1 and (told := ~columns[1].cells.blank).any():
             clock, offset = clock.copy(), offset.copy()
             clock[told], ahead = read_clock(columns[1][told])
+            columns[1][told].refuse(
+                np.isnan(ahead)
+                & np.isfinite(offset[told])
+                & (clock // 60 != moments.clock // 60)[told],
+                f'is another time than that in "{dates.name}", which names its clock. Keep only '
+                "the column that is right.",
+            )
             offset[told] = np.where(np.isnan(ahead), offset[told], ahead)
             later[told] = self._days_later(columns[1][told], moments.first[told], dates.name)
         timed, in_cell = np.isfinite(clock), np.isfinite(offset)

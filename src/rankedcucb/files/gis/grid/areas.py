@@ -73,5 +73,7 @@ class Areas:
         )
         shapely.prepare(window)
         shapes, cut = shapely.force_2d(shapes), ~shapely.contains(window, shapes)
-        shapes[cut] = shapely.intersection(shapely.make_valid(shapes[cut]), window)
+        shapes[cut] = shapely.intersection(
+            shapely.make_valid(shapes[cut], method="structure"), window
+        )
         return reprojected(shapely.segmentize(shapes, 0.01), WGS84, self.plane)

@@ -20,9 +20,12 @@ def crossings_of(trails: np.ndarray, barriers: np.ndarray, reach: float) -> np.n
 
 
 def _sides_reached(spot: shapely.Polygon, trails: np.ndarray, barriers: np.ndarray) -> int:
-    """Of the pieces into which the barriers cut the spot, how many have a trail."""
+    """The most that one trail reaches, of the pieces into which the barriers cut the spot."""
     width = np.where(shapely.get_dimensions(barriers) == 1, 2 * SLIP, 0)
     walls = shapely.buffer(shapely.intersection(barriers, spot.envelope.buffer(SLIP)), width)
     sides = shapely.get_parts(shapely.difference(spot, shapely.union_all(walls)))
-    own = shapely.union_all(shapely.intersection(trails, spot))
-    return int(shapely.dwithin(sides, own, SLIP).sum())
+    # Lines that meet, or all but meet, are one trail.
+    ways = shapely.get_parts(
+        shapely.union_all(shapely.buffer(shapely.intersection(trails, spot), SLIP))
+    )
+    return max(int(shapely.intersects(sides, way).sum()) for way in ways)

@@ -129,15 +129,16 @@ def read_heights(path: Path, areas: Areas, crs: str | None) -> tuple[np.ndarray,
             src_crs=system_of(path.name, raster, crs).to_wkt(), dst_crs="EPSG:4326",
             dst_nodata=np.nan, dst_transform=rasterio.Affine(size, 0, west, 0, -size, north),
         )  # fmt: skip
-        nodata = raster.nodata
-        if nodata is None:  # An unnamed one, such as -9999, must not be blended with true heights.
-            lay_out(resampling=Resampling.min)
-            least = float(np.nanmin(heights, initial=np.inf))
-            nodata = least if least * raster.scales[0] + raster.offsets[0] < LOWEST else None
-        lay_out(src_nodata=nodata, resampling=Resampling.bilinear)
-        heights = heights * np.float32(raster.scales[0]) + np.float32(raster.offsets[0])
-        if (raster.units[0] or "").lower() in FEET:
-            heights *= 0.3048
-    heights[~(np.abs(heights) < HIGHEST)] = np.nan
+        unit = 0.3048 if (raster.units[0] or "").lower() in FEET else 1.0
+        scale, offset = unit * raster.scales[0], unit * raster.offsets[0]
+        # A void that the file does not name, such as -9999, must not be blended with true heights.
+        lay_out(resampling=Resampling.min)
+        unknown, least = np.isnan(heights), float(np.nanmin(heights, initial=np.inf))
+        lay_out(resampling=Resampling.max)
+        ends = () if unknown.all() else (least, float(np.nanmax(heights)))
+        voids = [end for end in ends if not LOWEST < end * scale + offset < HIGHEST]
+        lay_out(src_nodata=voids[0] if voids else raster.nodata, resampling=Resampling.bilinear)
+    heights = heights * np.float32(scale) + np.float32(offset)
+    heights[unknown | ~((heights > LOWEST) & (heights < HIGHEST))] = np.nan
     rows, columns = heights.shape
     return heights.round(), [west, north - rows * size, west + columns * size, north]
