@@ -4,7 +4,7 @@ A set of options is a frozen dataclass whose fields are made by `option`. This m
 heavy library, as `--help` needs it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
@@ -80,7 +80,11 @@ def by_field(options: type, given: Mapping[str, Any], noun: str) -> dict[str, An
     names = {name: name for name in known} | {o.spelt: name for name, o in known.items() if o.spelt}
     if unknown := given.keys() - names.keys():
         raise InputError(f'"{min(unknown)}" is not {noun}. They are {examples(known, 40)}.')
-    return {names[name]: value for name, value in given.items() if value is not None}
+    return {
+        names[name]: list(value) if isinstance(value, Iterator) else value
+        for name, value in given.items()
+        if value is not None
+    }
 
 
 def typed(name: str, value: Any) -> str:

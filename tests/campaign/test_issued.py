@@ -136,3 +136,26 @@ def test_a_name_given_twice_in_another_case_is_refused(write, tmp_path, campaign
     cells = write("c.csv", "id,tiger,side\nA,1,N\nB,1,S\n")
     with pytest.raises(rc.InputError, match='"N" is given two values'):
         rc.Campaign.create(tmp_path / "p", cells, rank="tiger", sector="side", budget="n=1,N=2,S=1")
+
+
+def test_a_plan_may_have_no_targets(campaign, tmp_path):
+    assert campaign.plan(budget=0, out=tmp_path / "p.csv").issued().targets == {}
+    assert rc.write_report(campaign, tmp_path / "r.html").exists()
+
+
+def test_closures_may_come_one_by_one(campaign):
+    assert campaign.plan(closed=iter("AB")).changes == {"closed": ["A", "B"]}
+
+
+def test_kinds_that_differ_only_in_their_vowels_stay_apart(empty, write):
+    empty.record(write("a.csv", "date,id,km,जाल,जेल\n2025-01-04,A,2,9,1"), finds="जाल,जेल")
+    assert {"expected_जाल", "expected_जेल"} <= empty.plan().columns().keys()
+
+
+def test_an_export_keeps_hemispheres_and_codes(write, tmp_path):
+    cells = write(
+        "c.csv", "id;tiger;lon;lat;side\nA;2,5;60,01 W;3.49 S;1.10\nB;1;60,02 W;3.48 S;1.1"
+    )
+    rc.Campaign.create(tmp_path / "p", cells, rank="tiger", budget=2).export(tmp_path / "out")
+    rows = (tmp_path / "out/locations.csv").read_text("utf-8-sig").splitlines()
+    assert rows[1:] == ["A,2.5,60.01 W,3.49 S,1.10", "B,1,60.02 W,3.48 S,1.1"]

@@ -3,6 +3,7 @@ import pytest
 
 import rankedcucb as rc
 from rankedcucb.lab.backtest import Comparison
+from rankedcucb.lab.snares import Lines, Snares, Stock
 
 PROBLEM = rc.Problem([[1, 0], [0, 1]], budget=1, max_effort=1)  # Weights 1.2 and 0.4.
 
@@ -119,3 +120,43 @@ def test_detections_of_snares_are_no_more_than_the_places():
     run = rc.simulate("even", "snares", rounds=2, locations=9, budget=72, reward="detection")
     counted = rc.simulate("even", "snares", rounds=2, locations=9, budget=72)
     assert (run.reward < np.minimum(counted.reward, 9)).all()
+
+
+def test_a_policys_seed_does_not_give_the_world_away():
+    def world(rng):
+        return rc.World(
+            rc.Problem(np.ones((30, 1)), budget=3, max_effort=1),
+            np.c_[np.zeros(30), rng.random(30)],
+        )
+
+    class Guess(rc.Policy):
+        def index(self):
+            return np.c_[np.zeros(30), np.random.default_rng(self.seed).random(30)]
+
+    assert rc.simulate(Guess, world, rounds=1).regret[0] > 0
+
+
+def test_a_policy_that_passes_its_arguments_on_gets_its_seed():
+    class Own(rc.Random):
+        def __init__(self, *args, **kwargs):
+            super().__init__(*args, **kwargs)
+
+    assert (
+        rc.simulate(Own, rounds=3).regret.tolist()
+        == rc.simulate("random", rounds=3).regret.tolist()
+    )
+
+
+def test_the_chance_of_a_detection_allows_for_lines_of_snares():
+    snares, effort = Snares(np.full((1, 20_000), 0.4), 0.8, 0.5, 0.3), np.ones(20_000)
+    real, mean = Stock(snares, np.random.default_rng(0)), Lines(snares)
+    for _ in range(3):
+        mean.patrol(effort)
+        assert (real.patrol(effort).found > 0).mean() == pytest.approx(mean.detected[0], abs=0.012)
+
+
+def test_plans_for_later_rounds_draw_their_own_lots():
+    policy = rc.Random(rc.Problem(np.ones((30, 1)), budget=5, max_effort=1), seed=0)
+    first = policy.plan()
+    policy.wait(1)
+    assert (policy.plan() != first).any()

@@ -321,3 +321,13 @@ def test_a_group_keeps_its_rank_however_its_column_was_named(open_app, write, tm
     app = open_app()
     app.press("Settings")
     assert app.page.locator('[data-role="Tiger (n/km2)"]').input_value() == "1"
+
+
+def test_a_trial_shows_the_limits_that_it_has(campaign, open_app):
+    campaign.set(max_effort="none", budget_in="jan-dec=6")
+    page = open_app().page
+    expect(page.locator("#trial [name=budget]")).to_have_value("6")
+    page.locator("#trial details").first.evaluate("part => part.open = true")
+    page.fill("#trial [name=step]", "2")
+    page.press("#trial [name=step]", "Enter")
+    expect(page.locator("#trial [name=max_effort]")).to_have_value("20")

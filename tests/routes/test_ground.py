@@ -173,12 +173,22 @@ def test_elevation_that_misses_the_park_is_refused(hills, tmp_path):
         hills.set(elevation=tmp_path / "far.tif")
 
 
-@pytest.mark.parametrize(("kind", "void"), [("int16", -9999), ("float32", -32768), ("int16", -999)])
-def test_unnamed_voids_are_not_blended_into_the_heights(create, tmp_path, kind, void):
+@pytest.mark.parametrize(
+    ("kind", "void", "named"),
+    [
+        ("int16", -9999, None),
+        ("float32", -9999, np.nan),
+        ("int16", -32768, 0),
+        ("uint16", 65535, None),
+    ],
+)
+def test_unnamed_voids_are_not_blended_into_the_heights(create, tmp_path, kind, void, named):
     heights = np.full((300, 300), 1200, kind)
     heights[150:153, 160:163] = void
     frame = rasterio.Affine(0.001, 0, -84.42, 0, -0.001, 36.73)
-    with rasterio.open(tmp_path / "h.tif", "w", "GTiff", 300, 300, 1, 4326, frame, kind) as file:
+    with rasterio.open(
+        tmp_path / "h.tif", "w", "GTiff", 300, 300, 1, 4326, frame, kind, named
+    ) as file:
         file.write(heights, 1)
     kept = create(elevation=tmp_path / "h.tif").state().park.terrain.land.heights
     assert np.nanmin(kept) == np.nanmax(kept) == 1200
@@ -270,3 +280,18 @@ def test_a_place_that_routes_only_pass_is_not_called_closed(write, tmp_path):
     park = rc.Campaign.create(tmp_path / "p", cells, rank="tiger", posts=posts, max_effort="cap")
     assert park.plan(out=tmp_path / "plan.csv").effort.all()
     assert "closed" not in " ".join(park.write_issued(tmp_path / "plan.csv"))
+
+
+def test_a_posts_own_cell_cannot_be_closed_for_a_season(hills):
+    home = hills.plan().routes[0].through[0]
+    with pytest.raises(rc.InputError, match="which is closed"):
+        hills.set(closed_in=f"jul={home}")
+
+
+def test_sheets_say_if_a_route_passes_a_place_that_has_been_closed_since(hills, tmp_path):
+    plan = hills.plan(routes=tmp_path / "r.csv")
+    homes = {walk.through[0] for walk in plan.routes}
+    hills.set(closed=next(name for name in plan.routes[0].through if name not in homes))
+    assert "This route passes through" in rc.write_sheets(hills, tmp_path / "s.html").read_text(
+        "utf-8"
+    )

@@ -219,3 +219,22 @@ def test_a_move_elsewhere_does_not_forbid_a_route_that_just_fits():
     paths = rc.Paths(start=[0, 1, 1, 2], end=[1, 0, 1, 2], km=[1] * 4, minutes=[20, 20, 20, 20.1])
     problem = rc.Problem([[1]] * 3, max_effort=2, paths=paths, posts=[rc.Post(0, 1, 60)])
     assert rc.best_routes(problem, [[0, 0, 0], [0, 1, 2], [0, 0, 0]])[0].locations == [0, 1, 1, 0]
+
+
+def test_times_that_add_up_to_the_limit_fit():
+    paths = rc.Paths(start=[0, 1], end=[1, 0], km=[1, 1], minutes=[0.1, 0.2])
+    problem = rc.Problem([[1], [1]], max_effort=1, paths=paths, posts=[rc.Post(0, 1, 0.3)])
+    assert rc.best_routes(problem, [[0, 0], [0, 1]])[0].locations == [0, 1, 0]
+
+
+def test_routes_that_keep_a_floor_are_still_worth_the_objective():
+    paths = rc.Paths(start=[0, 1, 0, 2], end=[1, 0, 2, 0], km=[1] * 4, minutes=[20] * 4)
+    problem = rc.Problem(
+        [[1, 1], [9, 1], [1, 9]],
+        max_effort=1,
+        paths=paths,
+        posts=[rc.Post(0, 1, 40)],
+        floors={"1": 1},
+    )
+    curves = np.array([[0, 0], [0, 3], [0, 2]])
+    assert rc.best_routes(problem, curves).worth == pytest.approx(2 * problem.weights[2])

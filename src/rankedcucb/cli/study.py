@@ -108,7 +108,7 @@ def simulate(
         history: Rounds of past patrols, in the scenarios park and snares.
         budget: For each round.
         priority: gap (the default) or lift.
-        reward: detection (the default) or count.
+        reward: detection or count. Default: count for snares, and else detection.
         rank: For a table of curves, or a campaign: its groups' columns, highest first.
     """
     from ..campaign.settings import Settings

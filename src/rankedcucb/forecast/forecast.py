@@ -119,7 +119,7 @@ def between(
     upper = np.searchsorted(rungs, effort).clip(1, len(rungs) - 1)
     part = (effort - rungs[upper - 1]) / (rungs[upper] - rungs[upper - 1])
     values = table[rows, upper - 2] * (upper > 1) * (1 - part) + table[rows, upper - 1] * part
-    if part.max() <= 1:
+    if part.max(initial=0) <= 1:
         return values
     return np.where(part > 1, np.maximum(values, table[rows, -1]), values)
 

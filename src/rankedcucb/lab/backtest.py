@@ -76,7 +76,7 @@ def backtest(
     Args:
         problem: The locations, with any features and positions.
         effort: (rounds, locations), as really spent.
-        finds: (rounds, locations).
+        finds: (rounds, locations). Those without effort are passed over.
         periods: How many of the latest rounds to forecast.
         rounds: The number of each row, if empty rounds have been left out.
 

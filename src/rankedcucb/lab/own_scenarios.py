@@ -36,12 +36,14 @@ class TableScenario:
             raise InputError(f"Name the groups with --rank. {table.header.listing()}", "rank")
         efforts = {}
         for name in table.cells:
-            if (
-                key(name)[:2] == "at"
-                and (tail := name[2:].strip(" _")).replace(".", "", 1).isdecimal()
-            ):
+            tail = name[2:].strip(" _").replace(",", ".")
+            if key(name)[:2] == "at" and tail.replace(".", "", 1).isdecimal():
                 efforts[float(tail)] = name
-        efforts.pop(0.0, None)
+        if idle := efforts.pop(0.0, None):
+            column = table.column(idle, "rank")
+            column.refuse(
+                read_numbers(column, "Enter 0.") > 0, "must be 0, as no effort finds nothing."
+            )
         steps = np.array(sorted(efforts))
         if not len(steps) or not np.allclose(steps, steps[0] * np.arange(1, len(steps) + 1)):
             raise InputError(

@@ -15,11 +15,13 @@ from ..policies import POLICIES, policy_named
 from ..solve.audit import broken
 from ..solve.planner import Planner
 from .scenarios import SCENARIOS, Scenario
-from .snares import Stock
+from .snares import Lines, Stock
 from .world import World
 
 MAX_ROUNDS = 1_000_000
 OPTIMUM = "optimum"
+APART = 5 << 32
+"""Added to a policy's seed, or its own `default_rng(seed)` would draw the world's very numbers."""
 PolicyLike = str | Callable[..., Any]
 
 
@@ -39,7 +41,8 @@ class Run:
     kendall_tau: np.ndarray
     regret: np.ndarray
     """In that round alone: the optimum's objective, less the plan's. With `max_loss` the
-    objective is the priority, and a plan that really loses more finds may have negative regret."""
+    objective is the priority. A plan that really breaks a floor or that cap may have negative
+    regret."""
     benefit: np.ndarray
     """(rounds, groups)."""
     groups: tuple[str, ...]
@@ -77,7 +80,7 @@ def simulate(
     world = make_world(scenario, whole("seed", seed), options)
     if world.problem.posts:
         raise InputError("A simulation needs a budget, and does not walk routes.", "posts")
-    player = None if policy == OPTIMUM else make_policy(policy, world.problem, seed)
+    player = None if policy == OPTIMUM else make_policy(policy, world.problem, seed + APART)
     play = _play_curves if world.snares is None else _play_snares
     return play(world, player, rounds, np.random.default_rng([seed, 1]))
 
@@ -86,11 +89,12 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
     problem, snares = world.problem, world.snares
     assert snares is not None
     real = Stock(snares, rng)  # What the player meets. The other three are means, free of luck:
-    mean = Stock(snares)  # under the player's patrols,
+    mean = (Stock if problem.reward == "count" else Lines)(snares)  # under the player's patrols,
     informed = Stock(snares)  # under those of a planner who knows the mean snares,
     idle = Stock(snares)  # and under none.
+    most = np.inf if problem.reward == "count" else 1
     for effort, _ in world.history:  # Their finds are drawn again, as they must fit what is left.
-        found = real.patrol(effort).found
+        found = np.minimum(real.patrol(effort).found, most)
         for stock in (mean, informed, idle):
             stock.patrol(effort)
         if player:
@@ -104,9 +108,9 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
         effort = ideal
         if player:
             effort = problem.efforts[_levels(problem, player.plan()[None], t)[0]]
-            player.observe(effort, real.patrol(effort).found)
+            player.observe(effort, np.minimum(real.patrol(effort).found, most))
         unchecked, played = idle.patrol(0 * effort).left, mean.patrol(effort)
-        rewards = played.found if problem.reward == "count" else -np.expm1(-played.found)
+        rewards = mean.detected if isinstance(mean, Lines) else played.found
         reward[t], benefit[t] = rewards.sum(), rewards @ problem.density
         prevented[t] = problem.weights @ (unchecked - played.left)
         best[t] = problem.weights @ (unchecked - informed.patrol(ideal).left)
@@ -191,7 +195,8 @@ def make_policy(policy: PolicyLike, problem: Problem, seed: int) -> Any:
         policy = policy_named(choice("policy", policy, [*POLICIES, OPTIMUM]))
     if not callable(policy):
         raise InputError("Give a policy's class or its name, not one that has been made.", "policy")
-    seeded = "seed" in inspect.signature(policy).parameters
+    takes = inspect.signature(policy).parameters.values()
+    seeded = any(each.name == "seed" or each.kind is each.VAR_KEYWORD for each in takes)
     return policy(problem, seed=seed) if seeded else policy(problem)
 
 

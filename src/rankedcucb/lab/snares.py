@@ -8,6 +8,7 @@ import numpy as np
 MEMORY = 0.5  # of past effort, which poachers still heed a round later
 SETTLING = 60  # rounds with no patrol, from which a run starts
 LINE = 2.5  # snares that are set together, on average
+GONE = 1e-6  # of a round's snares. With fewer left, it is forgotten.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ class Stock:
         self._round += 1
         self._remembered = MEMORY * self._remembered + (1 - MEMORY) * effort
         new = snares.setting[self._round % len(snares.setting)]
-        new = new * np.exp(-snares.wariness * self._remembered)
+        self._set = new = new * np.exp(-snares.wariness * self._remembered)
         if self._rng is not None:
             lines = self._rng.poisson(new / LINE)
             new = lines + self._rng.poisson((LINE - 1) * lines)
@@ -60,3 +61,27 @@ class Stock:
         if self._rng is None:
             return count * chance
         return self._rng.binomial(count.astype(int), chance).astype(float)
+
+
+class Lines(Stock):
+    """The mean stock, and with it the chance that the last round's patrol `detected` any snare.
+
+    Snares are set in lines, so that is less than their mean number would suggest.
+    """
+
+    def __init__(self, snares: Snares) -> None:
+        # For each past round: the lines that were set then, and the share of their snares left.
+        self._lines, self._lasting = np.zeros((2, 0, snares.setting.shape[1]))
+        super().__init__(snares)
+
+    def patrol(self, effort: np.ndarray) -> Patrolled:
+        seen = -np.expm1(-self._snares.sweep * effort)
+        each = self._lasting * seen
+        missed = (1 - each) * np.exp(-(LINE - 1) * each)  # a whole line
+        self.detected = -np.expm1(-(self._lines * (1 - missed)).sum(axis=0))
+        patrolled = super().patrol(effort)
+        lasting = self._lasting * (1 - seen) * self._snares.survival
+        kept = lasting.max(axis=1) > GONE
+        self._lines = np.r_[self._lines[kept], self._set[None] / LINE]
+        self._lasting = np.r_[lasting[kept], np.ones((1, len(effort)))]
+        return patrolled

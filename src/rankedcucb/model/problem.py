@@ -130,6 +130,7 @@ class Problem:
             self.locations, budget, step, min_effort, max_effort, closed,
             cost, access_cost, sector, max_sites, on_foot=bool(self.posts),
         )  # fmt: skip
+        self._refuse_closed_posts()
         self.step, self.levels = self.rules.step, self.rules.levels
         self.efforts = np.array([float(f"{j * self.step:.14g}") for j in range(self.levels + 1)])
         """(levels + 1,): the effort at each level."""
@@ -221,6 +222,16 @@ class Problem:
             )
         pace = np.median((self.paths.km / self.paths.minutes)[self.paths.within(self.posts)])
         return float(pace * sum(post.patrols * post.minutes for post in self.posts))
+
+    def _refuse_closed_posts(self) -> None:
+        for post in (post for post in self.posts if post.patrols):
+            assert self.paths is not None
+            if self.rules.closed[place := self.paths.places_among(len(self))[post.location]]:
+                raise InputError(
+                    f'The post {post.name} is in or beside "{self.locations[place]}", which is '
+                    "closed. Open it, or give the post no patrols.",
+                    "closed",
+                )
 
     def _group(self, key: object) -> int:
         if str(key) in self.groups:

@@ -19,7 +19,7 @@ class Random(Policy):
     """
 
     def index(self) -> np.ndarray:
-        rng = np.random.default_rng([self.seed, 4, self.round])
+        rng = np.random.default_rng([self.seed, 4, self.clock])
         rises = rng.random((len(self.problem), self.problem.levels + 1))
         rises[:, 0] = 0
         return rises.cumsum(axis=1)

@@ -43,6 +43,8 @@ class Policy(ABC):
         )
         self.round = 1
         """1 + the rounds observed."""
+        self.clock = 1
+        """1 + the rounds that have passed, be they observed or waited."""
         self._last_visit = np.full(len(problem), -3.0)  # Never, counts as well before round 1.
         self._shape = len(problem), problem.levels + 1
         self._plain_for, self._plain_steps = problem, plain_budget(problem)
@@ -78,8 +80,9 @@ class Policy(ABC):
         ):
             effort, finds = numbers("effort", effort, shape), numbers("finds", finds, shape)
         self.learn(effort, finds)
-        _note_visits(self._last_visit, effort, self.round)
+        _note_visits(self._last_visit, effort, self.clock)
         self.round += 1
+        self.clock += 1
 
     def _checked_index(self) -> np.ndarray:
         index, shape = self.index(), self._shape
@@ -91,7 +94,7 @@ class Policy(ABC):
 
     def wait(self, rounds: int) -> None:
         """Let rounds pass with no effort anywhere, as to plan for one that is further ahead."""
-        self._last_visit -= whole("rounds", rounds)
+        self.clock += whole("rounds", rounds)
 
     def planner(
         self, draw: int | None = None, expect: Callable[[], np.ndarray] | None = None
@@ -102,15 +105,15 @@ class Policy(ABC):
         """
         index, lot = self._checked_index(), None
         if draw is None:
-            draw = self.round
+            draw = self.clock
         if self.problem.roam:
-            lot = Lot(self.round - self._last_visit, index[:, 1], [self.seed, 3, draw])
+            lot = Lot(self.clock - self._last_visit, index[:, 1], [self.seed, 3, draw])
         curves = index * self._tie_breaks()
         return Planner(self.problem, curves, expect or self.expectation, lot, self.seed + draw)
 
     def _tie_breaks(self) -> np.ndarray:
         """(locations, levels + 1): factors that are all but 1, and differ from round to round."""
-        start = self.round * STRIDE % WINDOWS
+        start = self.clock * STRIDE % WINDOWS
         return self._jitter[start : start + self._shape[0]]
 
     @abstractmethod

@@ -94,7 +94,7 @@ class Lizard(RankedCUCB):
     """
 
     def weights(self) -> np.ndarray:
-        return np.ones(len(self.problem))
+        return self.problem.harm
 
 
 class NaiveRank(RankedCUCB):

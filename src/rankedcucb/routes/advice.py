@@ -21,7 +21,7 @@ def one_more(routes: Routes, values: np.ndarray) -> list[float]:
 def new_posts(routes: Routes, values: np.ndarray, count: int = 3) -> list[tuple[int, float]]:
     """The best points for a post like the usual one, each with what its patrols would add.
 
-    They are alternatives, and no two would walk the same ground.
+    They are alternatives, and none is on the walks of a better one.
     """
     network = routes.router.network
     ground, posts = network.ground, network.problem.posts

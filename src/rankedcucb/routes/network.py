@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..errors import InputError
 from ..model.problem import Problem
 from ..model.rules import Rules
 from . import search
@@ -16,7 +15,7 @@ from .search import FAR, Ground, Patrols, Room
 TICKS_A_MOVE = 2.2  # so that a quick move and a slow one are seldom taken for the same
 FINEST = 30  # ticks in the usual move, at most
 MOST_LABELS = 4_000_000
-GRAIN = 2.0**-30  # minutes. Times are rounded up to this, so that their sums are exact.
+SLACK = 1e-9  # minutes, so that rounding never rules out a walk that just fits
 
 
 _KNOWN: WeakKeyDictionary[Rules, Network] = WeakKeyDictionary()
@@ -50,7 +49,7 @@ class Network:
             place=self.places.astype(np.uint32),
             start=start,
             end=end,
-            minutes=np.ceil(paths.minutes[self.moves] / GRAIN) * GRAIN,
+            minutes=paths.minutes[self.moves],
             places=self.places[np.c_[start, end]].astype(np.uint32),
             steps=paths.effort[self.moves] / problem.step,
             once=(paths.once & (start != end)).astype(np.int8),
@@ -58,14 +57,6 @@ class Network:
             arriving=arriving,
             tick=_tick(paths.minutes[short]),
         )
-        for post in problem.posts:
-            if closed[post.location] and post.patrols:
-                place = problem.locations[self.places[post.location]]
-                raise InputError(
-                    f'The post {post.name} is in or beside "{place}", which is closed. Open it, or '
-                    "give the post no patrols.",
-                    "closed",
-                )
 
     def idle(self) -> Patrols:
         """The posts' patrols, all still at home."""
@@ -79,7 +70,7 @@ class Network:
     def patrols(self, home: np.ndarray, limit: np.ndarray, post: np.ndarray) -> Patrols:
         longest = int(self._longest / self.ground.tick) + search.TICKS + 2
         moves, length = np.zeros((len(home), longest), np.int32), np.zeros(len(home), np.int64)
-        return Patrols(home, limit.astype(float), post, moves, length, np.zeros(len(self.problem)))
+        return Patrols(home, limit + SLACK, post, moves, length, np.zeros(len(self.problem)))
 
     def room(self, patrols: Patrols, seed: int) -> Room:
         points = len(self.places)
@@ -97,14 +88,14 @@ class Network:
         )
         room, found = self.room(self.idle(), 0), []
         for post in self.problem.posts:
-            both = []
+            both, limit = [], post.minutes + SLACK
             for way in (ground, backwards):
-                near = room.near[: search.times_to(way, post.location, post.minutes, room)].copy()
+                near = room.near[: search.times_to(way, post.location, limit, room)].copy()
                 both.append((near, room.to_goal[near]))
                 room.to_goal[near] = FAR
             (home, back), (out, there) = both
             points, a, b = np.intersect1d(home, out, assume_unique=True, return_indices=True)
-            found.append(np.unique(self.places[points[back[a] + there[b] <= post.minutes]]))
+            found.append(np.unique(self.places[points[back[a] + there[b] <= limit]]))
         return found
 
     @cached_property

@@ -78,7 +78,8 @@ class RouteSolver:
         best = self._routed(values, self._first)
         self._first = self._first or best
         if self._shortfalls(best, promises).any():
-            best = self._kept(values, promises, [best, *starts])
+            # That may be one of the `starts`, which were made for other values.
+            best = self._valued(values, self._kept(values, promises, [best, *starts]))
         self._refuse(
             self._short(best), "no routes were found that give them all their required effort"
         )
@@ -107,6 +108,11 @@ class RouteSolver:
         patrols = router.solve() if earlier is None else router.solve(earlier.patrols, AGAIN)
         routes = Routes(Router.of(self._network, values, self._seed), patrols)
         return Solution(routes.effort / self._problem.step, routes.effort, routes=routes)
+
+    def _valued(self, values: np.ndarray, plan: Solution) -> Solution:
+        assert plan.routes is not None
+        routes = Routes(Router.of(self._network, values, self._seed), plan.routes.patrols)
+        return Solution(plan.levels, plan.effort, routes=routes)
 
     def _short(self, plan: Solution) -> np.ndarray:
         return Least(self._problem.rules.low * self._problem.step).broken(plan.effort)

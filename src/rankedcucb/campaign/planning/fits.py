@@ -12,6 +12,7 @@ import numpy as np
 from ...files.terrain import LEVEL_PACE
 from ...forecast.forecast import Forecast
 from ...model.problem import Problem
+from ...options import by_field
 from ...policies import PAPER_POLICIES, policy_named
 from ...policies.policy import Policy
 from ...policies.pooled import PooledUCB
@@ -57,7 +58,8 @@ class Fits:
     def plan(self, period: str | None = None, changes: Mapping[str, Any] | None = None) -> Plan:
         state, calendar = self.state, self.state.settings.calendar
         when = state.next_period if period is None else calendar.read(str(period))
-        settings = self._settings(when, changes or {})
+        changes = by_field(Settings, changes or {}, "a setting")
+        settings = self._settings(when, changes)
         pace = None if settings.pace else tracked_pace(state, calendar.start(when))
         problem = state.problem
         if settings != state.settings or pace:
@@ -72,7 +74,7 @@ class Fits:
         policy.problem = problem
         # Whichever policy chooses the effort, PooledUCB says what to expect of it.
         planner = policy.planner(FIRST_DRAW + calendar.start(when), outlook.model.estimate)
-        own = state.settings.that_matter(changes or {})
+        own = state.settings.that_matter(changes)
         return Plan(state, settings, own, when, planner, policy.weights(), outlook, pace, ranges)
 
     def _settings(self, when: int, changes: Mapping[str, Any]) -> Settings:

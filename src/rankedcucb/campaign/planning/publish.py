@@ -1,6 +1,5 @@
 """Issuing a plan, and writing it in the formats that files' extensions name."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from ...files.formats import FOR_ROUTES, WRITTEN, Format, gpx
 from ...files.ids import slug
 from ...files.output import whole_files
 from ...files.walks import Walk, table_of
+from ...files.words import words_of
 from ..storage.inputs import check_output
 from ..storage.issued import Issued, last_issued, save_issued
 from ..storage.store import Store
@@ -79,7 +79,8 @@ def _left_over(wanted: Wanted, written: list[Path]) -> list[str]:
         for path in (wanted.out, wanted.routes)
         if path and path.suffix.lower() == ".gpx"
         for file in path.parent.iterdir()
-        if file.name.startswith(f"{path.stem}-") and file not in written and gpx.is_ours(file)
+        if file == path or file.name.startswith(f"{path.stem}-")
+        if file not in written and gpx.is_ours(file)
     }
     if not others:
         return []
@@ -159,8 +160,7 @@ def _for_handhelds(path: Path, walks: list[Walk], posts: list[str]) -> dict[Path
 
 def _for_a_file(name: str) -> str:
     """Without accents, unless that would lose whole letters, as in Chinese."""
-    kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in name)
-    words = "-".join("".join(kept).split())  # In some scripts, vowels are marks.
+    words = "-".join(words_of(name))
     return (slug(words) if len(slug(words)) == len(words) else words)[:40].lower()
 
 

@@ -1,11 +1,10 @@
 """A forecast in plain words. Small effects go unsaid, although the forecast has them."""
 
-import re
-
 import numpy as np
 
 from ...errors import amount, figure, plural
 from ...files.dates import date_of
+from ...files.words import words_of
 from ...forecast.forecast import Learned
 from ..periods import MONTH_NAMES, Calendar
 from ..totals.visits import Visits
@@ -41,7 +40,7 @@ def headline(total: float, interval: tuple[int, int], reward: str, kinds: dict[s
 
 
 def column_for(kind: str) -> str:
-    name = re.sub(r"\W+", "_", kind)
+    name = "_".join(words_of(kind))
     return f"expected_{name}" + ("_kind" if name in ("finds", "low", "high") else "")
 
 

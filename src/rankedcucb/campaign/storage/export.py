@@ -1,6 +1,7 @@
 """All of a campaign's data as plain files: tables for people, and the history for `restore`."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -18,6 +19,7 @@ from ...files.ids import guarded
 from ...files.locations import Locations
 from ...files.numbers import read_numbers
 from ...files.output import whole_folder
+from ...files.sheets import as_text
 from ...files.terrain import Station
 from ...rows import selected
 from ..periods import Calendar
@@ -81,14 +83,23 @@ def _table(locations: Locations) -> dict[str, list[Any]]:
 def _plain(column: Column) -> list[Any]:
     """Numbers in a spelling that reads the same in any file. Other text stays as it is."""
     cells = list(column.cells)
-    if column.decimal not in ("", ".", "point") or any("," in cell for cell in cells):
-        with suppress(InputError):
-            values = read_numbers(column, "", signed=True, blank=True).tolist()
-            # Cells of digits alone may be codes, such as 007.
-            return [
-                v if v == v and not c.isdecimal() else c for c, v in zip(cells, values, strict=True)
-            ]
+    if column.decimal in ("", ".", "point") and not any("," in cell for cell in cells):
+        return cells
+    with suppress(InputError):
+        values = read_numbers(column, "", signed=True, blank=True).tolist()
+        return list(map(_respelt, cells, values, strict=True))
     return cells
+
+
+def _respelt(cell: str, value: float) -> str | float:
+    """Only its marks change. What is no number, or reads so already, may be a code such as 007 or
+    1.10; and letters may be a unit or a hemisphere."""
+    if not any(map(str.isdecimal, cell)):
+        return cell
+    before, number, after = re.split(r"([-+−]?[.,]?\d(?:.*\d)?)", cell)
+    if re.fullmatch(r"-?\d+(\.(\d\d?|\d{4,}))?", number):
+        return cell
+    return f"{before}{as_text(value)}{after}" if before or after else value
 
 
 def _retired(snapshots: list[Locations], in_use: set[str]) -> list[dict[str, Any]]:

@@ -26,6 +26,7 @@ def plan(session: Session, form: Form) -> Form:
         "period": trial.period,
         "issued": held and _contents(held) | _standing(session, held, tried),
         "trial": _contents(tried),
+        "values": trial.settings.as_shown(),
         "html": {"summary": fragment("summary", told), "details": fragment("details", told, most)},
         "choice": view.choice(told, trial.locations),
         "beliefs": view.beliefs(trial) if form.get("beliefs") else None,

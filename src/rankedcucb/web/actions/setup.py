@@ -104,6 +104,7 @@ def restore(session: Session, form: Form) -> Form:
     with session.folder() as folder:
         shutil.unpack_archive(path, folder, "zip")
         Campaign.restore(folder, session.path)
+    session.uploads.discard(form["files"])
     return session.shown(Receipt(f"Restored {session.path.name}.", []))
 
 
@@ -125,8 +126,9 @@ def _settings(before: Settings, form: Form) -> Form:
 
 def _changed(before: Settings, form: Form, names: list[str] | tuple[str, ...]) -> Form:
     """A field that was cleared is "", which restores the default."""
-    check_crs(form)
     shown = before.as_shown()
+    if form.get("crs") != shown["crs"]:
+        check_crs(form)
     return {name: form[name] for name in names if form.get(name, shown[name]) != shown[name]}
 
 

@@ -68,6 +68,15 @@ const plan = (() => {
     hasBeliefs = forecast;
     atlas.show(answer.choice, answer.beliefs);
     showStanding(answer);
+    // A limit may follow from the month, or from another limit.
+    offerValues(all(".tried input", form).filter(({ name }) => !(name in asked.tried)), answer.values);
+    showPeriod(answer.period);
+  }
+
+  function showPeriod(period) {
+    const select = form.elements.period;
+    if (![...select.options].some(({ value }) => value === period)) select.append(element("option", {}, period));
+    if ((want.period ?? campaign.period) === period) select.value = period;
   }
 
   function showStanding({ issued: held, trial }) {
@@ -107,6 +116,9 @@ const plan = (() => {
     });
     offer("close", "closed", atlas.choice.closed.includes(i), "Close it to patrols", "Open it again");
     offer("require", "require", atlas.choice.required.includes(i), "Require a visit", "Stop requiring it");
+    // These change the campaign, and so could not lift a rule that is only being tried.
+    byId("close").hidden = Boolean(want.tried.closed) && atlas.choice.closed.includes(i);
+    byId("require").hidden = Boolean(want.tried.require) && atlas.choice.required.includes(i);
   }
 
   // Trying
