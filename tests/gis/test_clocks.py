@@ -197,3 +197,9 @@ def test_times_in_z_change_neither_the_datum_nor_the_steps(park, tmp_path, crs):
     )
     park.record_tracks(path, no_finds=True, drop_steps=True)
     assert effort(park) == pytest.approx(0.6 * KM, rel=1e-3)
+
+
+@pytest.mark.parametrize("time", ["2025-03-31 22:30", "2025-03-31T22:30Z"])
+def test_a_logs_time_zone_is_that_of_its_clock(park, write, time):
+    park.record(write("log.csv", f"timestamp,id,km,finds\n{time},W0,1,0"), timezone="UTC")
+    assert park.status()["last_period"] == "2025-04"

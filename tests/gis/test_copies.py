@@ -109,3 +109,38 @@ def test_a_withdrawal_may_not_bring_a_months_total_back_over_its_days(park, writ
         park.record(write("c.csv", "date,id,km,finds\n2025-03-20,W0,1,0"))
     with pytest.raises(rc.InputError, match="Withdraw 3 first"):
         park.withdraw(2)
+
+
+def test_one_late_file_may_fill_several_gaps(timed):
+    way = np.c_[100 + 60 * np.arange(30.0), 600 + 200 * np.sin(np.arange(30) / 2)]
+    late = np.r_[5:12, 18:25]
+    timed(way, np.delete(np.arange(30), late), every=120)
+    assert timed(way, late, every=120) == pytest.approx(km(way), rel=0.01)
+
+
+def test_a_rounded_copy_is_known_beside_its_original(park, write):
+    way = np.c_[100 + 300 * np.arange(6.0), np.full(6, 498.0)]
+    files = []
+    for decimals in (3, 6):
+        rows = [
+            f"2025-03-10 08:{5 * k:02},{x},{y}" for k, (x, y) in enumerate(degrees(way, decimals))
+        ]
+        files.append(write(f"{decimals}.csv", "\n".join(["time,lon,lat", *rows])))
+    park.record_tracks(files, no_finds=True)
+    assert park.status()["total_effort"] == pytest.approx(1.5, rel=0.01)
+
+
+def test_two_patrols_of_one_file_are_not_joined(park, write):
+    rows = [
+        f"{'ab'[k // 3]},2025-03-10 {8 + k // 2:02}:{k % 2 * 30:02},{30.001 + k * 0.003},0.005"
+        for k in range(6)
+    ]
+    park.record_tracks(write("t.csv", "\n".join(["patrol,time,lon,lat", *rows])), no_finds=True)
+    assert park.status()["total_effort"] == pytest.approx(4 * 0.003 / METRE / 1000, rel=0.01)
+
+
+def test_the_way_back_over_a_held_line_counts(park, drawn):
+    long = np.c_[np.linspace(100, 1900, 200), np.full(200, 1503.0)]
+    park.record_tracks(drawn("a.geojson", long, STRAIGHT), no_finds=True)
+    park.record_tracks(drawn("b.geojson", long, np.r_[STRAIGHT, STRAIGHT[-2::-1]]), no_finds=True)
+    assert park.status()["total_effort"] == pytest.approx(3 * 1.8, rel=0.02)

@@ -388,3 +388,24 @@ def held_kinds(park):
 def test_the_first_of_two_fitting_columns_is_not_simply_taken(record, head, row, message):
     with pytest.raises(rc.InputError, match=message):
         record(row, head=head)
+
+
+def test_where_ids_recur_a_correction_drops_no_other_event(record):
+    head, april = f"{HEAD},report id", SNARE.replace("03-10", "04-10")
+    record(*(f"{SNARE},{k}" for k in (1, 2, 3)), head=head, match="snare")
+    rows = f"{april},1", f"{april.replace('Snare', 'Dung')},2"
+    record(*rows, head=head, match="snare", add=True)
+    assert record(*rows, head=head, match="snare", replace=True) == {"snare": 4}
+    with pytest.raises(rc.InputError, match="ids recur"):
+        record(*rows, f"{april},3", head=head, match="snare", replace=True)
+
+
+def test_a_report_may_be_corrected_to_a_denial(record):
+    head, other = f"{HEAD},report id", f"{SNARE.replace('03-10', '03-12')},2"
+    record(f"{SNARE},1", other, head=head, match="snare")
+    assert record(f"No {SNARE},1", other, head=head, match="snare", replace=True) == {"snare": 1}
+
+
+def test_a_serial_number_and_a_code_may_be_one_event(record):
+    record(f"{SNARE},101,ab-1", head=f"{HEAD},serial number,event id")
+    assert record(f"{SNARE},ab-1", head=f"{HEAD},event id") == {"snare": 1}

@@ -8,7 +8,7 @@ from .words import words_of
 LEVELS = " / "
 """Between the parts of an event's kind, from broad to narrow: "human activity / trap / snare"."""
 NOT = "≠ "
-"""Before the words that a freely typed text was searched for in vain. The text is not kept."""
+"""Before the words that a row was searched for in vain, where that is all that is kept of it."""
 STATES = {
     "active", "inactive", "set", "sprung", "new", "fresh", "recent", "old", "very old", "abandoned",
     "removed", "destroyed", "unknown",
@@ -27,7 +27,7 @@ def one_kind(one: str, other: str) -> bool:
 def may_be(kind: str, other: str) -> bool:
     """As `one_kind`; but all that is known of `kind` may be what it is `NOT`."""
     if kind.startswith(NOT):
-        return not any(one_kind(term, other) for term in kind.removeprefix(NOT).split(","))
+        return not any(includes(term, other) for term in kind.removeprefix(NOT).split(","))
     return one_kind(kind, other)
 
 

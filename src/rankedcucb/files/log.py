@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from datetime import tzinfo
+from datetime import timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from .numbers import read_numbers
 from .table import Table
 from .units import read_effort
 from .unread import on_total, on_unread
-from .zones import local_days, offset_in_header
+from .zones import by_clock, local_days, offset_in_header
 
 EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections", "visits")
 FINDS_NAMES = ("finds", "found", "snares", "detections", "violations", "count")
@@ -64,10 +64,14 @@ def read_log(
     *,
     id_name: str,
     zone: tzinfo | None = None,
+    clock: tzinfo | None = None,
     unit: str | None = None,
     dialect: Dialect,
 ) -> Log:
-    """Read a log whose locations are among `ids`. `id_name` heads them in the locations table."""
+    """Read a log whose locations are among `ids`. `id_name` heads them in the locations table.
+
+    `zone` is the park's, and `clock` that of times which state none.
+    """
     named = (given.location, given.effort, *(given.finds or "").split(","), given.date, id_name)
     table = Table.read(path, (*named, *ID_NAMES, *EFFORT_NAMES, *FINDS_NAMES, *DATE_NAMES), dialect)
     location = _location_column(table, given.location, id_name)
@@ -88,7 +92,7 @@ def read_log(
         _refuse_other_dates(dates, given.period, dialect.date_order)
         dates = None
     with ThreadPoolExecutor(1) as pool:  # Dates take about as long as all the rest.
-        days = pool.submit(_days, dates, given.period, dialect, zone)
+        days = pool.submit(_days, dates, given.period, dialect, zone, clock)
         rows = log_rows(len(columns[location]), finds or [ANY_KIND])
         rows["location"] = where[where >= 0]
         rows["effort"], stated = read_effort(columns[effort], unit)
@@ -114,16 +118,19 @@ def _refuse_other_dates(dates: Column, period: str, order: str | None) -> None:
 
 
 def _days(
-    dates: Column | None, period: str | None, dialect: Dialect, zone: tzinfo | None
+    dates: Column | None,
+    period: str | None,
+    dialect: Dialect,
+    zone: tzinfo | None,
+    clock: tzinfo | None,
 ) -> tuple[Any, Any]:
     """The first and the last day of each row, or of them all."""
     if dates is None:
         return read_span(str(period), "period")
     moments = read_moments(dates, dialect.date_order)
     if (ahead := offset_in_header(f"{dates.name} {dates.unit}")) is not None:
-        unstated = (moments.clock >= 0) & np.isnan(moments.offset)
-        moments = replace(moments, offset=np.where(unstated, ahead, moments.offset))
-    return local_days(moments, zone)
+        clock = timezone(timedelta(seconds=ahead))
+    return local_days(by_clock(moments, clock) if clock else moments, zone)
 
 
 def kind_field(column: str) -> str:

@@ -1,6 +1,7 @@
 """The park's time zone, which decides the day that a moment falls on."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -88,6 +89,14 @@ def to_utc(time: np.ndarray, ahead: np.ndarray | float, zone: tzinfo) -> np.ndar
 def _offset(utc: float, zone: tzinfo) -> float:
     moment = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=utc)).astimezone(zone)
     return (moment.utcoffset() or timedelta()).total_seconds()
+
+
+def by_clock(moments: Moments, clock: tzinfo) -> Moments:
+    """With the offset of that zone, for times that state none."""
+    unstated, offset = np.isfinite(moments.clock) & np.isnan(moments.offset), moments.offset.copy()
+    local = moments.first[unstated] * float(DAY) + moments.clock[unstated]
+    offset[unstated] = local - to_utc(local, np.nan, clock)
+    return replace(moments, offset=offset)
 
 
 def local_days(moments: Moments, zone: tzinfo | None) -> tuple[np.ndarray, np.ndarray]:

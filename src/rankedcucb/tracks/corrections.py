@@ -18,7 +18,8 @@ LEAST_SHARE = 0.2  # of a correction's places
 def without_corrected(points: np.ndarray, corrects: np.ndarray) -> np.ndarray:
     """Drop each correction's earlier version, for the time that the correction covers.
 
-    `points` are cut by day. Their `source` counts up in time, and indexes `corrects`.
+    `points` are cut by day. Their `source` counts up in time, and indexes `corrects`. That has
+    the number of the correction that a source is part of, or 0.
     """
     if not corrects.any():
         return points
@@ -27,6 +28,7 @@ def without_corrected(points: np.ndarray, corrects: np.ndarray) -> np.ndarray:
     for k in np.flatnonzero(corrects[first["source"]]):
         track = points[edges[k] : edges[k + 1]]
         earlier = (first["source"] < first["source"][k]) & (first["day"] == first["day"][k])
+        earlier &= corrects[first["source"]] != corrects[first["source"][k]]
         earlier &= (first["t"] <= last["t"][k]) & (last["t"] >= first["t"][k])
         rivals = [
             np.flatnonzero(kept[edges[j] : edges[j + 1]]) + edges[j]

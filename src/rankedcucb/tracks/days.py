@@ -32,7 +32,7 @@ def cut_at_filled_gaps(points: np.ndarray) -> None:
     (gaps,) = (is_gap & (before > 0) & (after > 0)).nonzero()
     if not len(gaps):
         return
-    edges = bounds(points)
+    edges = np.union1d(bounds(points), gaps + 1)  # One late file may fill several gaps.
     filling = _continued(points, gaps, edges[:-1][np.diff(edges) > 1])
     gaps, ends = gaps[filling >= 0], edges[np.searchsorted(edges, filling[filling >= 0], "right")]
     filled = gaps[_continued(points, ends - 1, gaps + 1) == gaps + 1]
@@ -56,7 +56,7 @@ def by_day(points: np.ndarray, midnights: np.ndarray) -> np.ndarray:
 def missing_steps(points: np.ndarray, midnights: np.ndarray) -> np.ndarray:
     """The steps that were lost where a track was cut into files, each as a track of its own.
 
-    One track continues another if it starts when and where the other's next fix was due.
+    A track continues one of another file if it starts when and where the other's next fix was due.
     """
     edges = bounds(points)
     several = np.diff(edges) > 1
@@ -96,7 +96,8 @@ def _followers(
             a, b = points[end], points[starts[s]]
             least = BRISK if a.day != b.day or a.t // DAY != b.t // DAY else WALK
             pace = max(least, metres_before / max(before, 1.0), metres_after / max(after, 1.0))
-            if due and not taken[s] and metres < min(nearest, 1.5 * pace * took + GPS_ERROR):
+            free = not taken[s] and a.source != b.source  # One file has parted its tracks itself.
+            if due and free and metres < min(nearest, 1.5 * pace * took + GPS_ERROR):
                 best, nearest = s, metres
         if best >= 0:
             follower[e], taken[best] = starts[best], True

@@ -21,9 +21,9 @@ DROPPED, JOINS, ALONE = 0, 1, 2  # what becomes of a fix of the track that does 
 
 
 def merged(points: np.ndarray, corrects: np.ndarray, flaws: np.ndarray) -> np.ndarray:
-    """`points` are cut by day. Their `source` counts up in time, and indexes the other two.
+    """`points` are cut by day. Their `source` indexes the other two.
 
-    A source that `corrects` leads. Between equally full tracks, that with the least `flaws` does.
+    The highest in `corrects` leads. Between equally full tracks, that with the least `flaws` does.
     Each pass merges pairs, and sets aside the days on which there were none.
     """
     finished = []
@@ -67,7 +67,7 @@ def _precedence(
 ) -> np.ndarray:
     """The tracks by day, and within each day the fittest to lead first."""
     starts, source = edges[:-1], points["source"]
-    correction = np.maximum.reduceat(np.where(corrects[source], source, -1), starts)
+    correction = np.maximum.reduceat(corrects[source], starts)
     flaw = np.maximum.reduceat(flaws[source], starts)
     # The sum settles ties in a way that owes nothing to the order of the imports.
     place = np.add.reduceat(points["x"], starts)

@@ -11,6 +11,7 @@ import numpy as np
 
 LEAST_RUN = 3  # positions in a row. Fewer may be shared by chance.
 NEARLY_ALL = 0.9  # of a line's positions. A copy may have been trimmed or tidied.
+THERE_AND_BACK = 1.2  # times another line, past which a line goes over that one again
 LEAST_VERSION = 0.2  # of a correction's positions, which its earlier version has too
 
 
@@ -19,8 +20,8 @@ class Line:
     xy: np.ndarray
     first: int
     last: int
-    file: tuple[int, int]
-    """Its import, and its file in that. Each line of one file is a walk of its own."""
+    file: int
+    """Each line of one file is a walk of its own."""
     rounding: float
     """Metres by which its file's decimals may have moved a position."""
 
@@ -28,6 +29,11 @@ class Line:
     def precedence(self) -> tuple[float, ...]:
         """The more exactly dated comes first, and then the fuller."""
         return self.last - self.first, -len(self.xy), self.rounding, self.first, self.xy.sum()
+
+    @cached_property
+    def metres(self) -> np.ndarray:
+        """Of each step."""
+        return np.hypot(*np.diff(self.xy, axis=0).T)
 
     @cached_property
     def tree(self) -> Any:
@@ -48,7 +54,7 @@ def repeated_steps(lines: list[Line], timed: list[Line]) -> list[np.ndarray]:
     high = np.array([[line.last, *(line.xy.max(axis=0) + line.rounding)] for line in ranked])
     repeated = [np.zeros(len(line.xy) - 1, bool) for line in ranked]
     # The positions of each line that a file has repeated. A second time, they are a second walk.
-    spent: dict[tuple[int, tuple[int, int]], np.ndarray] = {}
+    spent: dict[tuple[int, int], np.ndarray] = {}
     for rank, line in enumerate(ranked[len(timed) :], len(timed)):
         near = ((low[:rank] <= high[rank]) & (low[rank] <= high[:rank])).all(axis=1)
         for k in np.flatnonzero(near).tolist():
@@ -97,7 +103,12 @@ def _shared_steps(line: Line, other: Line) -> np.ndarray:
         or _takes_over(line.xy[::-1], shared[::-1], other.xy[0], reach)
     ):
         shared[:] = False
-    return shared[:-1] & shared[1:]
+    steps = shared[:-1] & shared[1:]
+    # A walk out and back over the same positions repeats only once what the other walked once.
+    longer = line.metres[steps].sum() > THERE_AND_BACK * other.metres.sum()
+    if longer and steps.sum() > THERE_AND_BACK * len(other.metres):
+        steps &= steps.cumsum() <= len(other.metres)
+    return steps
 
 
 def _shared_points(line: Line, other: Line, reach: float) -> np.ndarray:

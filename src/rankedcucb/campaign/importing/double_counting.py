@@ -43,7 +43,10 @@ def refuse_field(new: Import, state: State, after: Totals) -> None:
     log = before.overruled if new.mode == "add" else before.log
     if not _within_dates(log, new):
         return
-    gain = _gain(work_of(before.travel, before.found), work_of(after.travel, after.found))
+    if new.mode == "add":  # It may count beside a log, but must not be lost under one.
+        gain = _gain(_uncounted(before), _uncounted(after))
+    else:
+        gain = _gain(work_of(before.travel, before.found), work_of(after.travel, after.found))
     if not len(clash := _covered(gain, log)):
         return
     advice = "Use --replace to put them in place of the log's effort, or its finds of their kinds"
@@ -123,10 +126,15 @@ def _gain(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return summed(np.r_[after, as_records(before, -before["effort"], -before[ANY_KIND])])
 
 
+def _uncounted(totals: Totals) -> np.ndarray:
+    """The work of tracks and events that a log has overruled."""
+    counted = work_of(totals.counted_travel, totals.counted_finds)
+    return _gain(counted, work_of(totals.travel, totals.found))
+
+
 def _overruled(totals: Totals, locations: np.ndarray) -> Work:
-    held = work_of(totals.travel, totals.found)
-    uncounted = _gain(work_of(totals.counted_travel, totals.counted_finds), held)
-    return Work.of(uncounted[np.isin(uncounted["location"], locations)])
+    work = _uncounted(totals)
+    return Work.of(work[np.isin(work["location"], locations)])
 
 
 def _may_repeat(source: Import, rows: np.ndarray) -> bool:

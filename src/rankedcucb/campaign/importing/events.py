@@ -84,6 +84,13 @@ class NewEvents:
         for file, meeting in self._meetings:
             if not self._options.add:
                 _refuse_reused_ids(file.name, meeting.new)
+            if self._options.replace and meeting.corrects_another and meeting.ids_recur:
+                raise InputError(
+                    f"{file.name} has an id that is held for another day or place. This campaign's "
+                    "ids recur, so --replace might drop another event. Withdraw the import that is "
+                    "wrong, and record this file with --add.",
+                    "replace",
+                )
             if len(meeting.corrected) and not self._options.replace:
                 pair = meeting.corrected[0]
                 was, now = meeting.held[pair["held"]], meeting.new[pair["new"]]

@@ -255,7 +255,7 @@ def _as_import(
         max_gap=options.limits["max_gap"],
         max_speed=options.limits["max_speed"],
         untimed=bool(fixes["days"].any()),
-        untimed_files=arrival.tracks.untimed_files,
+        file_starts=arrival.tracks.file_starts,
         complete=options.complete,
     ).holding(fixes=fixes, events=events)
 

@@ -10,6 +10,7 @@ from ...errors import InputError, amount, examples, plural
 from ...files.dialect import Dialect
 from ...files.facts import all_finds, kind_in, kinds_of
 from ...files.log import Log, LogColumns, read_log
+from ...files.zones import read_zone
 from ..storage.imports import Import, next_number, standing_imports
 from ..storage.state import State
 from ..storage.store import Store
@@ -143,12 +144,14 @@ def _cautions(rows: np.ndarray, state: State) -> Iterator[str]:
 def _read(
     path: Path, state: State, unit: str | None, options: RecordOptions, dialect: Dialect
 ) -> Log:
+    clock = read_zone(options.timezone) if options.timezone else None
     return read_log(
         path,
         state.all_ids,
         LogColumns(**{name: getattr(options, name) for name in LogColumns.__annotations__}),
         id_name=state.park.locations.id_name,
-        zone=state.settings.changed({"timezone": options.timezone}).zone,
+        zone=state.settings.zone or clock,
+        clock=clock,
         unit=unit,
         dialect=dialect,
     )

@@ -39,9 +39,9 @@ def _same_kinds(held: Import, totals: np.ndarray) -> bool:
 
 
 def _was_replaced(earlier: Import, imports: list[Import]) -> bool:
-    """Has a later log corrected any of its rows?"""
-    later = [held for held in imports if held.number > earlier.number and held.has("log")]
-    corrections = [held.facts("log") for held in later if held.mode == "replace"]
+    """Has a later import taken the place of any of its rows?"""
+    later = [held for held in imports if held.number > earlier.number and held.mode == "replace"]
+    corrections = [held.facts(n) for held in later for n in ("log", "restated") if held.has(n)]
     return any(overlapping(rows, earlier.facts("log")).any() for rows in corrections)
 
 

@@ -7,6 +7,7 @@ from ...files.ids import match_ids
 from ...files.locations import on_a_plane
 from ..park import Park
 from ..settings import Settings
+from ..storage.imports import standing_imports
 from ..storage.state import State, park_of
 from ..storage.store import Store
 
@@ -15,7 +16,10 @@ SHARED = 0.8  # of the smaller shape. A cell at the edge may grow or shrink with
 
 def refuse_moves(store: Store, state: State) -> None:
     """`state` has the new locations. Each is compared with where it last was, if it was retired."""
-    logged = {state.all_ids[k] for k in np.flatnonzero(np.bincount(state.totals.log["location"]))}
+    logs = (held.facts("log") for held in standing_imports(store) if held.has("log"))
+    logged = {
+        state.all_ids[k] for log in logs for k in np.flatnonzero(np.bincount(log["location"]))
+    }
     named = match_ids(state.settings.locations_named, state.park.ids)
     waiting = (logged & set(state.park.ids)) | {state.park.ids[at] for at in named[named >= 0]}
     moved = []

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,14 +36,21 @@ NO_MARKS = np.empty(0, np.uint64)
 UNITS = {"max_gap": "km", "max_speed": "km/h"}
 
 
+class _Piece(NamedTuple):
+    fixes: np.ndarray
+    files: np.ndarray
+    dropped: dict[str, int]
+
+
 class NewTracks:
     def __init__(self, paths: list[Path], reader: FieldReader, options: RecordOptions) -> None:
         self._options, self._dropped, self._given = options, reader.dropped, bool(paths)
         self._reader = FixReader(reader, options.track.split(",") if options.track else [])
         parts = reader.each(paths, self._reader.read, needed=True)
         self.fixes = end_to_end([np.empty(0, FIX), *parts])
-        counts = [int((part["days"] > 0).sum()) for part in parts]
-        self.untimed_files = np.cumsum([0, *counts])[:-1].tolist() if any(counts) else []
+        position = {path: k for k, path in enumerate(paths)}
+        self._file_of = np.array([position[path] for path in self._reader.files], np.int32)
+        self.file_starts: list[int] = []
         self.own = np.empty(0, TRAVEL)
         """What they would give if nothing else were held."""
         self.account: list[str] = []
@@ -50,7 +58,8 @@ class NewTracks:
 
     def put_in_order(self, ground: Ground) -> None:
         """Sort each track by time, and part those that share a name."""
-        parts = self._ordered_parts(ground)
+        parts, files = self._ordered_parts(ground)
+        self.file_starts = (np.flatnonzero(np.diff(np.concatenate(files))) + 1).tolist()
         self.fixes = self.fixes[:0].copy()  # Ten million of them take room.
         self.fixes = end_to_end(parts)
         ends = np.zeros(len(self.fixes) + 1, bool)
@@ -100,22 +109,23 @@ class NewTracks:
         self.mostly_new = gain > _km(self.own) / 2
         return after
 
-    def _ordered_parts(self, ground: Ground) -> list[np.ndarray]:
-        """Each has whole tracks, and numbers them in its own way."""
+    def _ordered_parts(self, ground: Ground) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        """Each has whole tracks, and numbers them in its own way. And the file of each fix."""
         fixes = self.fixes
         if (np.diff(fixes["track"]) < 0).any():
             fixes = fixes.take(np.argsort(fixes["track"], kind="stable"))
         untimed = fixes["days"] > 0
         parts, timed = [fixes.compress(untimed)], selected(fixes, ~untimed)
-        edges = bounds(timed)
+        files, edges = [self._file_of[parts[0]["track"]]], bounds(timed)
         blocks = np.unique(np.r_[edges[np.diff(edges // BLOCK, prepend=-1) > 0], len(timed)])
         pieces = [timed[start:end] for start, end in pairwise(blocks)]
-        for ordered, dropped in each(partial(self._ordered, ground=ground), pieces):
-            parts.append(ordered)
-            self._dropped.update(dropped)
-        return parts
+        for piece in each(partial(self._ordered, ground=ground), pieces):
+            parts.append(piece.fixes)
+            files.append(piece.files)
+            self._dropped.update(piece.dropped)
+        return parts, files
 
-    def _ordered(self, fixes: np.ndarray, ground: Ground) -> tuple[np.ndarray, dict[str, int]]:
+    def _ordered(self, fixes: np.ndarray, ground: Ground) -> _Piece:
         points, limits = as_points(fixes, ground), self._options.limits
         points["source"] = np.arange(len(points))
         points["max_gap"], points["max_speed"] = 1000 * limits["max_gap"], KMH * limits["max_speed"]
@@ -126,13 +136,14 @@ class NewTracks:
             spread_ties(points)
             if len(knots := tangled(points)):
                 raise self._tangle(fixes[knots[0]])
-        fixes["track"] = points["track"]
-        return fixes, {"repeats": ordered.repeats, "far in time from any other": ordered.strays}
+        files, fixes["track"] = self._file_of[fixes["track"]], points["track"]
+        dropped = {"repeats": ordered.repeats, "far in time from any other": ordered.strays}
+        return _Piece(fixes, files, dropped)
 
     def _tangle(self, fix: np.void) -> InputError:
         when = datetime.fromtimestamp(0, UTC) + timedelta(seconds=float(fix["time"]))
         return InputError(
-            f"{self._reader.files[int(fix['track'])]}: tracks are tangled. From "
+            f"{self._reader.files[fix['track']].name}: tracks are tangled. From "
             f"{when:%Y-%m-%d %H:%M}, one track jumps to and fro between places, as if several "
             "devices shared its name. Name the column that tells them apart with --track, or "
             "export each device on its own, with five decimals. If one device really went that "
@@ -202,9 +213,9 @@ def _refuse_if_redrawn(new: Import, near: Sequence[Import], ground: Ground) -> N
     others = [held for held in near if held.untimed]
     if not new.untimed or not others:
         return
-    held, ours = (Travel(part, ground, NO_MARKS).untimed_lines() for part in (others, [new]))
-    if old := redrawn(held, ours):
-        number = others[old.file[0]].number
+    held, ours = (Travel(part, ground, NO_MARKS) for part in (others, [new]))
+    if old := redrawn(held.untimed_lines(), ours.untimed_lines()):
+        number = held.import_of[old.file].number
         raise InputError(
             f"A track with no times cannot be corrected with --replace, and import {number} has "
             f"another version of one of these. If that is wrong, withdraw {number}. If they are "

@@ -46,8 +46,8 @@ class Import:
     max_speed: float = MAX_SPEED
     untimed: bool = False
     """Some of its tracks have only dates."""
-    untimed_files: list[int] = field(default_factory=list)
-    """Where each file's fixes begin, among those with no times."""
+    file_starts: list[int] = field(default_factory=list)
+    """Where its fixes pass from one file to another."""
     complete: bool = False
     effort: float = 0
     finds: int = 0

@@ -61,6 +61,12 @@ class Meeting:
         was, now = self.held[self.corrected["held"]], self.new[self.corrected["new"]]
         return bool(_numbered_twice(was, now).any())
 
+    @property
+    def ids_recur(self) -> bool:
+        """Is an id held for several days, as when each team or each month counts from 1?"""
+        numbered = self.held[self.held["id"] != ""]
+        return len(set(numbered[["id", "first"]].tolist())) > len(set(numbered["id"]))
+
     def outcome(self) -> np.ndarray:
         """What is held afterwards. Of two accounts of an event, the more exact is kept."""
         held, at = self.held.copy(), self.same["held"]
@@ -170,12 +176,17 @@ def _alike(held: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Pairs that agree in time, place and kind, and do not differ in id. The closest come first."""
     pairs = _neighbours(held, new)
     a, b = held[pairs["held"]], new[pairs["new"]]
-    numbered_apart = (a["id"] != "") & (b["id"] != "") & (a["id"] != b["id"])
-    agree = _same_time(a, b) & _same_place(a, b) & ~numbered_apart
+    agree = _same_time(a, b) & _same_place(a, b)
+    agree[agree] = list(map(_may_be_one, a["id"][agree], b["id"][agree], strict=True))
     agree[agree] = _kinds_fit(a[agree], b[agree])
     waited = np.abs(a["utc"] - b["utc"])
     order = np.lexsort((_apart(a, b), waited, a["kind"] != b["kind"], ~_same_id(a, b)))
     return pairs[order[agree[order]]]
+
+
+def _may_be_one(one: str, other: str) -> bool:
+    """For two ids. A system may give an event both a serial number and a code of letters."""
+    return one == other or not one or not other or one.isdecimal() != other.isdecimal()
 
 
 def _neighbours(held: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -209,8 +220,8 @@ def _restated_by_id(held: np.ndarray, new: np.ndarray, free: _Free, mode: str) -
     pairs = np.array([(k, row) for row in rows for k in by_id.get(new["id"][row], ())], PAIR)
     a, b = held[pairs["held"]], new[pairs["new"]]
     alike, no_find = _kinds_fit(a, b), np.isnan(b["count"])
-    # A row of the same kind that is no find was only left out by --match.
-    corrects = ~(no_find & alike)
+    # A row that is no find may only have been left out by --match, or be another team's.
+    corrects = ~(no_find & (alike | _numbered_twice(a, b)))
     if mode == "add":  # Further work may be another kind in the same report.
         corrects &= ~_numbered_twice(a, b) & (alike | no_find)
     order = np.lexsort((_apart(a, b), np.abs(a["utc"] - b["utc"]), _numbered_twice(a, b), no_find))

@@ -40,7 +40,7 @@ LEAST_DAYS = 16  # in a block, or its margins would be most of the work
 
 
 class Untimed(NamedTuple):
-    """One import's fixes that have no time of day, without its `spikes`."""
+    """One file's fixes that have no time of day, without its `spikes`."""
 
     points: np.ndarray
     span: np.ndarray
@@ -50,28 +50,37 @@ class Untimed(NamedTuple):
 
 
 class Travel:
-    """Measures the tracks of some imports. `marks` are those of a format-1 campaign."""
+    """Measures the tracks of some imports. `marks` are those of a format-1 campaign.
+
+    A point's `source` is its file, counted through all of the imports.
+    """
 
     def __init__(self, imports: Sequence[Import], ground: Ground, marks: np.ndarray) -> None:
-        self._ground, self._marks, self._imports = ground, marks, imports
-        self._fixes = [source.facts("fixes") for source in imports]
+        self._ground, self._marks = ground, marks
+        self.import_of = [held for held in imports for _ in range(len(held.file_starts) + 1)]
+        self._fixes = [
+            fixes for held in imports for fixes in np.split(held.facts("fixes"), held.file_starts)
+        ]
         self._days = [(fixes["time"] / DAY).astype(np.int32) for fixes in self._fixes]
         self._rounding = np.array([rounding(fixes) for fixes in self._fixes])
         self.account = Account()
 
     @cached_property
     def _flaws(self) -> np.ndarray:
-        """Ranks the imports: by seconds left out, by rounding, and by limits that drop more."""
+        """Ranks the files: by seconds left out, by rounding, and by limits that drop more."""
         traits = [
             (not (fixes["time"][:1_000] % 60).any(), rounded, -held.max_gap, -held.max_speed)
-            for held, fixes, rounded in zip(self._imports, self._fixes, self._rounding, strict=True)
+            for held, fixes, rounded in zip(
+                self.import_of, self._fixes, self._rounding, strict=True
+            )
         ]
-        return np.array([sorted(traits).index(own) for own in traits])
+        ranks = {own: rank for rank, own in enumerate(sorted(set(traits)))}
+        return np.array([ranks[own] for own in traits])
 
     def between(self, first: int, last: int) -> np.ndarray:
         """Rows of `TRAVEL`, for the days from `first` to `last`."""
         parts = each(lambda block: self._timed(*block), self._blocks(first, last))
-        if any(source.untimed for source in self._imports):
+        if any(source.untimed for source in self.import_of):
             parts.append(self._untimed(first, last))
         for _, account in parts:
             self.account.add(account)
@@ -111,10 +120,10 @@ class Travel:
 
     def _timed_points(self, first: int, last: int) -> np.ndarray:
         """Those of all imports, on these days by the clocks of their files."""
-        parts = []
+        parts = [np.empty(0, POINT)]
         for source, (fixes, day) in enumerate(zip(self._fixes, self._days, strict=True)):
-            near = selected(fixes, (day >= first) & (day <= last))
-            parts.append(self._points(source, selected(near, near["days"] == 0)))
+            if len(near := selected(fixes, (day >= first) & (day <= last))):
+                parts.append(self._points(source, selected(near, near["days"] == 0)))
         points = end_to_end(parts)
         cut(points, np.diff(points["source"]) != 0)
         return sorted_by_time(points)
@@ -124,7 +133,7 @@ class Travel:
         spread_ties(points, steady=True)
         days.cut_at_breaks(points)
         days.cut_at_filled_gaps(points)
-        corrects = np.array([source.mode == "replace" for source in self._imports])
+        corrects = np.array([h.number if h.mode == "replace" else 0 for h in self.import_of])
         points = without_corrected(days.by_day(_with_steps(points), midnights), corrects)
         points = merged(points, corrects, self._flaws)
         missing = days.missing_steps(points, midnights)
@@ -133,7 +142,7 @@ class Travel:
 
     def _untimed(self, first: int, last: int) -> tuple[np.ndarray, Account]:
         """Tracks that have only dates, less the steps that other tracks have too."""
-        sources = range(len(self._imports))
+        sources = range(len(self.import_of))
         parts = [self._untimed_part(k) for k in sources if self._fixes[k]["days"].any()]
         lines = [line for part in parts for line in part.lines]
         timed = [line for k in sources for line in self._timed_lines(k)]
@@ -152,28 +161,32 @@ class Travel:
 
     def _untimed_part(self, source: int) -> Untimed:
         fixes = self._fixes[source][self._fixes[source]["days"] > 0]
-        file = np.searchsorted(self._imports[source].untimed_files, np.arange(len(fixes)), "right")
         points = self._points(source, fixes)
         points["max_gap"][fixes["drawn"]] = points["max_speed"] = np.inf
         points["t"] = np.arange(len(points)) * float(DAY)  # So slow that only length can tell.
         good = ~spikes(points)
         points, span = points[good], self._spans(fixes)[good]
-        rounded = {k: rounding(fixes[file == k]) for k in np.unique(file).tolist()}
-        lines = _lines(points, span, file[good], rounded)
+        lines = self._lines(source, points, span)
         return Untimed(points, span, lines, int((~good).sum()))
 
     def _timed_lines(self, source: int) -> list[Line]:
         fixes = self._fixes[source][self._fixes[source]["days"] == 0]
         points = self._points(source, fixes, as_held=True)
-        file, rounded = np.zeros(len(points), int), {0: self._rounding[source]}
-        return _lines(points, self._spans(fixes), file, rounded)
+        return self._lines(source, points, self._spans(fixes))
+
+    def _lines(self, source: int, points: np.ndarray, span: np.ndarray) -> list[Line]:
+        xy, rounded = np.c_[points["x"], points["y"]], self._rounding[source] * METRES_A_DEGREE
+        return [
+            Line(xy[start:end], span[start, 0], span[end - 1, 1], source, rounded)
+            for start, end in pairwise(bounds(points).tolist())
+        ]
 
     def _spans(self, fixes: np.ndarray) -> np.ndarray:
         return np.column_stack(park_days(fixes, self._ground.zone))
 
     def _points(self, source: int, fixes: np.ndarray, as_held: bool = False) -> np.ndarray:
         """Steps that a format-1 campaign has counted are cut out, unless `as_held`."""
-        held, points = self._imports[source], as_points(fixes, self._ground)
+        held, points = self.import_of[source], as_points(fixes, self._ground)
         points["source"], points["max_gap"] = source, held.max_gap * 1000
         points["max_speed"] = held.max_speed * KMH
         points["slack"] = max(0.75 * self._rounding[source] * METRES_A_DEGREE - GPS_ERROR, 0)
@@ -182,23 +195,6 @@ class Travel:
             when = np.where(fixes["days"] > 0, day, points["t"] // 1)
             cut(points, format1.counted_steps(fixes, when, self._marks))
         return points
-
-
-def _lines(
-    points: np.ndarray, span: np.ndarray, file: np.ndarray, rounded: dict[int, float]
-) -> list[Line]:
-    """`rounded` has the degrees of rounding for each `file`."""
-    edges, xy = bounds(points), np.c_[points["x"], points["y"]]
-    return [
-        Line(
-            xy[start:end],
-            span[start, 0],
-            span[end - 1, 1],
-            (int(points["source"][start]), int(file[start])),
-            rounded[file[start]] * METRES_A_DEGREE,
-        )
-        for start, end in pairwise(edges.tolist())
-    ]
 
 
 def as_points(fixes: np.ndarray, ground: Ground) -> np.ndarray:

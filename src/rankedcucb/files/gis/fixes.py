@@ -44,7 +44,7 @@ class FixReader:
     def __init__(self, reader: FieldReader, names: list[str]) -> None:
         self._reader, self._names = reader, names
         self._numbers: dict[tuple, int] = defaultdict(count().__next__)
-        self.files: dict[int, str] = {}
+        self.files: list[Path] = []
         """The file that each track came from."""
 
     def read(self, path: Path) -> np.ndarray:
@@ -57,7 +57,7 @@ class FixReader:
             table = reader.table(path, (*self._names, *LAYOUT.tracks), tracks=True)
             layer_in_wkt = self._lines_in_wkt(table)
             fixes = self._lines(path, layer_in_wkt) if layer_in_wkt else self._rows(path, table)
-        self.files |= dict.fromkeys(range(len(self.files), len(self._numbers)), path.name)
+        self.files += [path] * (len(self._numbers) - len(self.files))
         return fixes
 
     def _rows(self, path: Path, table: Table) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import InputError, examples
 from ..column import Column, plain
 from ..header import bare_key
-from ..kinds import LEVELS, NOT
+from ..kinds import LEVELS, NOT, includes
 from ..table import Table
 from .phrases import mentions
 
@@ -78,7 +78,9 @@ class Kinds:
             kinds += np.where((kinds != "") & (part != ""), LEVELS, "").astype(object) + part
         if terms := sorted({plain(term) for _, term in self._terms}):
             typed = np.logical_or.reduce([~columns[name].cells.blank for name, _ in self._terms])
-            kinds[~chosen & typed & (kinds == "")] = NOT + ",".join(terms)
+            # To have the words and yet not match, it must deny them, as "no snares" does.
+            denials = [kind for kind in set(kinds) if any(includes(t, kind) for t in terms)]
+            kinds[~chosen & typed & np.isin(kinds, ["", *denials])] = NOT + ",".join(terms)
         return kinds
 
     def listing(self, columns: dict[str, Column]) -> str:
