@@ -1,9 +1,13 @@
 """What is there is learned, and what is not there is left out."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import rankedcucb as rc
+from rankedcucb.forecast.likelihood import Counts
+from rankedcucb.forecast.records import Records
 
 N = 100
 WEST = np.arange(N) < N // 2
@@ -171,3 +175,28 @@ def test_a_long_run_follows_a_moving_level_between_milestones():
             errors.append(abs(policy.predict(ones).sum() / means.sum() - 1))
         policy.observe(ones, rng.poisson(means))
     assert np.mean(errors) < 0.12
+
+
+def watched(effort, finds, **options):
+    problem = rc.Problem(np.ones((effort.shape[1], 1)), budget=50, reward="count", **options)
+    policy = rc.PooledUCB(problem, 0)
+    for spent, found in zip(effort, finds, strict=True):
+        policy.observe(spent, found)
+    return policy
+
+
+def test_metres_typed_for_kilometres_spoil_no_other_places_forecast():
+    rng = np.random.default_rng(0)
+    rates = rng.gamma(2, 0.15, 60)
+    effort = rng.gamma(2, 1.2, (30, 60)) * (rng.random((30, 60)) < 0.5)
+    finds = rng.poisson(rates * effort)
+    effort[5, 3] = 2_500
+    expected = watched(effort, finds, max_effort=8, rounds_per_year=12).predict(np.full(60, 2))
+    assert np.corrcoef(expected[4:], rates[4:])[0, 1] > 0.85
+
+
+def test_a_long_sweep_is_no_freak():
+    effort, finds = np.array([2.0] * 20 + [40]), np.array([3.0] * 20 + [60])
+    records = Records(np.zeros(21, int), np.arange(21), effort, finds, locations=21, rounds=1)
+    assert Counts().observed(records).finds[-1] == 60
+    assert Counts().observed(replace(records, effort=np.full(21, 2.0))).finds[-1] == 15

@@ -160,3 +160,21 @@ def test_plans_for_later_rounds_draw_their_own_lots():
     first = policy.plan()
     policy.wait(1)
     assert (policy.plan() != first).any()
+
+
+def test_an_even_spread_is_even_whatever_the_way_there_costs():
+    problem = rc.Problem(np.ones((20, 1)), budget=100, access_cost=np.linspace(0, 6, 20))
+    assert set(rc.EvenSpread(problem).plan()) == {2}
+
+
+def test_a_world_keeps_its_history_and_its_cap():
+    problem = rc.Problem([[1], [1]], budget=1, max_effort=1, max_loss=0.1)
+    world = rc.World(problem, [[0, 0.2], [0, 0.7]], history=iter([([1, 1], [0, 1])]))
+    assert len(world.history) == 1
+    with pytest.raises(rc.InputError, match="but not both"):
+        rc.simulate("even", world, reward_weight=0)
+
+
+def test_masked_amounts_are_refused():
+    with pytest.raises(rc.InputError, match="masked"):
+        rc.Problem(np.ma.masked_equal([[1], [255]], 255), budget=1)

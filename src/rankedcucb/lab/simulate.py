@@ -177,9 +177,9 @@ def make_world(scenario: str | Scenario | World, seed: int, options: dict[str, A
     weight = options.pop("reward_weight", None)
     if unknown := options.keys() - takes.keys():
         raise InputError(f"This scenario has no option {min(unknown)}.", min(unknown))
-    if weight is not None and options.get("max_loss") is not None:
-        raise InputError("Give reward_weight or max_loss, but not both.", "max_loss")
     world = scenario(rng, **options)
+    if weight is not None and world.problem.max_loss is not None:
+        raise InputError("Give reward_weight or max_loss, but not both.", "max_loss")
     if weight is None and world.problem.max_loss is not None:
         # Plans then seek priority alone, so that is what regret must be in.
         problem = world.problem.reweighted(0)

@@ -185,6 +185,8 @@ def _claim(folder: Path, settings: dict[str, Any], extent: dict[str, Any]) -> No
 
 
 def _labelled(policies: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> dict[str, PolicyLike]:
+    if isinstance(policies, str):
+        policies = [policies]
     named = dict(policies) if isinstance(policies, Mapping) else {_label(p): p for p in policies}
     if not named or len(named) < len(policies):
         raise InputError("Give one or more policies, each with a name of its own.", "policies")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from ..model.checks import numbers
+from ..model.checks import number, numbers
 from ..model.problem import Problem
 from .snares import Snares
 
@@ -47,6 +47,8 @@ class World:
                 "reward",
             )
         object.__setattr__(self, "curves", curves)
+        object.__setattr__(self, "clumping", number("clumping", self.clumping))
+        object.__setattr__(self, "history", list(self.history))
 
     @property
     def phases(self) -> np.ndarray:

@@ -13,6 +13,8 @@ def numbers(
     name: str, values: ArrayLike, shape: tuple[int | None, ...], signed: bool = False
 ) -> np.ndarray:
     """`values` as finite floats of `shape` (None is any length), not negative unless `signed`."""
+    if hasattr(values, "filled") and np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values. Fill them, or leave those rows out.", name)
     try:
         array = np.asarray(values, dtype=float, order="C")
     except (TypeError, ValueError) as error:

@@ -41,9 +41,11 @@ class EvenSpread(Policy):
     """
 
     def index(self) -> np.ndarray:
-        # A dear location is worth as much more as it costs, or it would get less.
+        # A dear step is worth as much more as it costs, or its location would get less.
         rules = self.problem.rules
-        return np.maximum(rules.cost, 1e-9)[:, None] * np.sqrt(rules.steps)
+        worth = np.maximum(np.diff(rules.costs), 1e-9) * np.diff(np.sqrt(rules.steps))
+        index = np.c_[np.zeros(len(worth)), worth.cumsum(axis=1)]
+        return index * np.ones((len(self.problem), 1))
 
     def weights(self) -> np.ndarray:
         return np.ones(len(self.problem))

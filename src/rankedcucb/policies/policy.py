@@ -73,7 +73,10 @@ class Policy(ABC):
         return routes_of(self.planner().plan(self.weights()))
 
     def observe(self, effort: Any, finds: Any) -> None:
-        """Learn from one round: the effort really spent, planned or not, and what was found."""
+        """Learn from one round: the effort really spent, planned or not, and what was found.
+
+        Finds where there was no effort are passed over.
+        """
         shape = self._last_visit.shape
         if not (
             _is_ready(effort, shape) and _is_ready(finds, shape) and _are_amounts(effort, finds)

@@ -79,8 +79,9 @@ class RankedCUCB(Learner):
         return np.where(self._pulls > 0, mean, np.maximum.accumulate(mean, axis=1))
 
     def expectation(self) -> np.ndarray:
-        """Plans with `max_loss` chase this alone. By the estimate, they would try nothing."""
-        return self.estimate() if self.problem.max_loss is None else self.index()
+        """By the estimate, to try anything new would break a floor or a cap on loss. So those are
+        judged on the bounds, and come true only as these tighten."""
+        return self.index()
 
 
 class Lizard(RankedCUCB):

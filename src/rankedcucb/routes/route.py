@@ -26,8 +26,7 @@ class Route:
 
 
 class Routes(Sequence[Route]):
-    """A round's patrols, post by post. One that would add nothing stays at home, and is left
-    out."""
+    """A round's patrols, post by post. Those that stay at home are left out."""
 
     def __init__(self, router: Router, patrols: Patrols) -> None:
         self.router, self.patrols, network = router, patrols, router.network
