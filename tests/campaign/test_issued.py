@@ -159,3 +159,16 @@ def test_an_export_keeps_hemispheres_and_codes(write, tmp_path):
     rc.Campaign.create(tmp_path / "p", cells, rank="tiger", budget=2).export(tmp_path / "out")
     rows = (tmp_path / "out/locations.csv").read_text("utf-8-sig").splitlines()
     assert rows[1:] == ["A,2.5,60.01 W,3.49 S,1.10", "B,1,60.02 W,3.48 S,1.1"]
+
+
+def test_a_threat_called_other_weighs_only_that_kind():
+    settings = Settings().changed({"rank": "tiger", "threats": "other=0"})
+    threats = Threats.of(settings, {"other": 3, "snares": 2, "": 9})
+    assert [threats.harm[threats.of_kind[kind]] for kind in ("other", "")] == [0, 1]
+
+
+def test_a_place_that_was_opened_for_a_plan_is_not_called_closed_since(campaign, tmp_path):
+    campaign.set(closed="A")
+    campaign.plan(closed="none", require="A,B", out=tmp_path / "p.csv")
+    campaign.set(closed="A,B")
+    assert campaign.now_closed(campaign.issued()) == ["B"]

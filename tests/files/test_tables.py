@@ -466,3 +466,18 @@ def test_a_unit_is_seen_however_late_it_comes(write):
     )
     with pytest.raises(InputError, match="is in metres"):
         read_log(path, IDS, LogColumns(), id_name="id", unit="km", dialect=Dialect())
+
+
+def test_a_spreadsheets_month_is_the_whole_month(write):
+    path = write("log.csv", "id,month,km,finds\n7,2024-03-01,1,0")
+    (row,) = read_log(path, IDS, LogColumns(), id_name="id", dialect=Dialect()).rows
+    assert str(date_of(row["last"])) == "2024-03-31"
+
+
+def test_a_whole_date_goes_before_its_parts(write):
+    text = "id,Year,Month,Patrol Date,km,finds\n007,2025,6,2025-06-02,1.5,0"
+    assert read(write("log.csv", text)) == RIGHT[:1]
+
+
+def test_a_row_of_totals_may_come_first(write):
+    assert read(write("log.csv", CLEAN.replace("\n", "\nTotal,,1204.5,3\n", 1))) == RIGHT

@@ -203,3 +203,18 @@ def test_times_in_z_change_neither_the_datum_nor_the_steps(park, tmp_path, crs):
 def test_a_logs_time_zone_is_that_of_its_clock(park, write, time):
     park.record(write("log.csv", f"timestamp,id,km,finds\n{time},W0,1,0"), timezone="UTC")
     assert park.status()["last_period"] == "2025-04"
+
+
+def test_a_copy_that_has_lost_its_offset_is_refused(park, walk):
+    park.record_tracks(walk("a.csv", "time", "2025-03-10T06:{}Z"), no_finds=True)
+    copy = walk("b.csv", "time", "2025-03-10 06:{}")
+    with pytest.raises(rc.InputError, match="--timezone UTC"):
+        park.record_tracks(copy, no_finds=True)
+    park.record_tracks(copy, no_finds=True, timezone="UTC")
+    assert effort(park) == pytest.approx(KM, rel=1e-3)
+
+
+def test_earthrangers_dates_keep_their_order_beside_another_files(park, walk):
+    path = walk("a.csv", "fixtime (GMT+2:0)", "03/05/2025 09:{}:00")
+    park.record_tracks(path, no_finds=True, date_order="day-first")
+    assert park.status()["last_period"] == "2025-03"

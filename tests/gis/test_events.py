@@ -409,3 +409,32 @@ def test_a_report_may_be_corrected_to_a_denial(record):
 def test_a_serial_number_and_a_code_may_be_one_event(record):
     record(f"{SNARE},101,ab-1", head=f"{HEAD},serial number,event id")
     assert record(f"{SNARE},ab-1", head=f"{HEAD},event id") == {"snare": 1}
+
+
+def test_rows_of_no_kind_are_not_taken_for_the_one_kind(record):
+    with pytest.raises(rc.InputError, match="several kinds"):
+        record(SNARE, SNARE.removeprefix("Snare"), match=None)
+
+
+@pytest.mark.parametrize(("header", "cells"), [("Snares found", "0 0 7"), ("snare", "no yes no")])
+def test_a_column_that_is_named_for_a_find_counts_it(record, header, cells):
+    rows = [SNARE.replace("Snare", cell) for cell in cells.split()]
+    assert record(*rows, head=f"{header},time,lon,lat", match=None) == {
+        "": 7 if "7" in cells else 1
+    }
+
+
+@pytest.mark.parametrize(("word", "others"), [("1", "10 21"), ("s1", "S10"), ("петля", "Петляков")])
+def test_a_match_is_a_whole_code_or_word(record, word, others):
+    rows = [SNARE.replace("Snare", kind) for kind in (word, *others.split())]
+    assert record(*rows, match=f"type={word}") == {word: 1}
+
+
+def test_row_numbers_called_x_are_no_eastings(record):
+    row = "1,2025-03-10,166500,600"
+    assert record(row, head="X,date,Easting,Northing", crs="32636") == {"": 1}
+
+
+def test_a_stretch_of_time_is_no_offset(record):
+    with pytest.raises(rc.InputError, match="cannot be read"):
+        record("2025-03-31,13:00-14:00,30.005,0.005", head="date,time,lon,lat")

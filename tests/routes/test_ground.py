@@ -295,3 +295,10 @@ def test_sheets_say_if_a_route_passes_a_place_that_has_been_closed_since(hills, 
     assert "This route passes through" in rc.write_sheets(hills, tmp_path / "s.html").read_text(
         "utf-8"
     )
+
+
+def test_routes_name_every_place_that_gets_effort_and_score_as_planned(hills, tmp_path):
+    plan = hills.plan(step=4, out=tmp_path / "p.csv")
+    named = {name for walk in plan.routes for name in walk.through + walk.clips}
+    assert named >= plan.issued().targets.keys()
+    assert plan.predict(plan.effort).sum() == pytest.approx(plan.score.reward)

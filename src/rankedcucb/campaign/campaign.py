@@ -247,7 +247,8 @@ class Campaign:
 
     def now_closed(self, plan: Issued) -> list[str]:
         """Its targets that have been closed or retired since it was made."""
-        return sorted(plan.targets.keys() - self.fits().state.open_in(plan.period))
+        let_in = set((plan.about or {}).get("let_in", ()))
+        return sorted(plan.targets.keys() - self.fits().state.open_in(plan.period) - let_in)
 
     def issued(self, period: str | None = None) -> Issued:
         """The plan that was issued for a period, as it was. Default: the last one issued."""

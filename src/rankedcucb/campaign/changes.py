@@ -21,13 +21,10 @@ from .settings import Settings, shown
 from .storage.imports import Import, all_imports, standing_imports
 from .storage.inputs import source_part
 from .storage.issued import issued_targets
-from .storage.state import State
+from .storage.state import CLOSING, State
 from .storage.store import Change, Store
 from .totals import derive
 from .totals.totals import Totals
-
-CLOSING = {"closed", "closed_in", "max_effort", "every"}
-"""The settings that `State.open_in` rests on."""
 
 
 def create(store: Store, files: ParkFiles, given: Mapping[str, Any]) -> list[str]:

@@ -227,6 +227,8 @@ class Park:
     def _each(self, value: float | str | None, option: str) -> Any:
         if not isinstance(value, str):
             return value
+        if "%" in self.locations.cells[self.locations.header.find(value, option)]:
+            raise InputError(f'The column "{value}" has percentages. Give the amounts.', option)
         return self._numbers(value, option, f"Enter this location's {option}, even if it is 0.")
 
     def _marked(self, names: list[str], option: str) -> np.ndarray:

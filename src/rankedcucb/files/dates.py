@@ -176,6 +176,9 @@ def _clocks(hour: np.ndarray, after_hour: Cells) -> tuple[np.ndarray, np.ndarray
     (am_or_pm,) = np.isfinite(half)[codes].nonzero()
     hour[am_or_pm] = hour[am_or_pm] % 12 + half[codes[am_or_pm]]
     hour[hour > 24] = np.nan
+    # "08:00-10:00" is likelier to be a stretch of time than an offset from UTC.
+    if (dashed := np.array([bool(re.match(r"\d\d ?-\d\d?:", text)) for text in texts])).any():
+        hour[dashed[codes] & (-ahead[codes] > 3600 * hour)] = np.nan
     hour *= 3600
     hour += seconds[codes]
     return hour, ahead.astype(np.float32)[codes]
@@ -291,8 +294,9 @@ def _readings(text: str) -> Readings:
         ends = [_span(numbers[0], str(3 * int(numbers[1]) - back)) for back in (2, 0)]
         span = ends[0] and ends[1] and Span(ends[0].first, ends[1].last)
     elif words == ["w"] and len(numbers) == 2:
+        year, week = numbers[::-1] if text.startswith("w") else numbers
         with suppress(ValueError, OverflowError):
-            monday = day_of(date.fromisocalendar(int(numbers[0]), int(numbers[1]), 1))
+            monday = day_of(date.fromisocalendar(int(in_full(year)), int(week), 1))
             span = Span(monday, monday + 6)
     elif len(words) == 1 and len(numbers) in (1, 2):
         month = next((str(m + 1) for m, names in enumerate(MONTHS) if names.match(words[0])), "0")

@@ -20,6 +20,12 @@ from .table import Table
 
 MAX_LOCATIONS = 250_000
 LONGITUDES, LATITUDES = ("lon", "long", "lng", "longitude"), ("lat", "latitude")
+POSITIONS = (
+    (LONGITUDES, LATITUDES),
+    (("x",), ("y",)),
+    (("easting",), ("northing",)),
+    (("utm x",), ("utm y",)),
+)
 _LONGITUDE = re.compile(r"(?i:longitud|(?<![a-z])(lon|long|lng)(?![a-z]))|[a-z]Lo?ng?(?![a-z])")
 
 
@@ -118,9 +124,8 @@ class Locations:
     def positions(self, names: Sequence[str] | None) -> tuple[np.ndarray | None, bool]:
         """Each location's (x, y) from two columns, if any, and whether they are in degrees."""
         if names is None:
-            pairs = [(LONGITUDES, LATITUDES), (("x", "easting"), ("y", "northing"))]
-            found = [[self.header.matching(usual) for usual in pair] for pair in pairs]
-            names = next(([x[0], y[0]] for x, y in found if len(x) == len(y) == 1), [])
+            xs, ys = position_columns(self.header)
+            names = xs + ys if len(xs) == len(ys) == 1 else []
         if not names:
             return None, False
         if len(names) != 2:
@@ -144,6 +149,15 @@ def read_locations(
     """The locations in a CSV file or workbook, and notes on what was passed over."""
     table = Table.read(path, (id_name, *ID_NAMES, *expect), dialect)
     return Locations.read(table, id_name), table.notes
+
+
+def position_columns(header: Header) -> tuple[list[str], list[str]]:
+    """Those that may be x, and y. They go in pairs, as R calls its row numbers X."""
+    for usual in POSITIONS:
+        xs, ys = map(header.matching, usual)
+        if xs and ys:
+            return xs, ys
+    return [], []
 
 
 def on_a_plane(lon_lat: np.ndarray) -> np.ndarray:

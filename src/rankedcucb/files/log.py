@@ -28,6 +28,7 @@ EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections",
 FINDS_NAMES = ("finds", "found", "snares", "detections", "violations", "count")
 NO_KIND = ("finds", "find", "found", "detections", "count", "n", "number", "total")
 DATE_NAMES = ("date", "day", "month", "period", "week", "patrol date", "datetime", "timestamp")
+MONTH_NAMES = ("month", "mois", "mes", "mês", "monat", "bulan")
 _WEEK = re.compile("week|semaine|semana|woche")
 
 
@@ -206,7 +207,12 @@ def _date_columns(table: Table, given: LogColumns) -> list[str]:
         return _date_parts(table, None) or table.matching(DATE_NAMES)[:1]
     if parts := _date_parts(table, given.date):
         return parts
-    if date := table.choose(given.date, DATE_NAMES, "date"):
+    beside_parts = (
+        given.date is None and table.matching(["year"]) and table.matching(["patrol date"])
+    )
+    if date := table.choose(
+        given.date, ("date", "patrol date") if beside_parts else DATE_NAMES, "date"
+    ):
         return [date]
     raise InputError(
         f"{table.file}: which column is the date? Name it with --date, or date the whole file "
@@ -236,7 +242,9 @@ def _date_parts(table: Table, date: str | None) -> list[str]:
     parts = table.matching(["year", "month", "day"])
     spread = [key(name) for name in parts[:2]] == ["year", "month"]
     if not spread or (
-        table.matching(["date"]) if date is None else table.find(date, "date") not in parts
+        table.matching(["date", "patrol date"])
+        if date is None
+        else table.find(date, "date") not in parts
     ):
         return []
     return parts
@@ -245,7 +253,9 @@ def _date_parts(table: Table, date: str | None) -> list[str]:
 def _joined(parts: list[Column]) -> Column:
     """Dates from their parts. A last part that has a year of its own stands alone."""
     if len(parts) == 1:
-        return _as_weeks(parts[0]) if _WEEK.search(plain(parts[0].name)) else parts[0]
+        if _WEEK.search(plain(parts[0].name)):
+            return _as_weeks(parts[0])
+        return _as_months(parts[0]) if bare_key(parts[0].name) in MONTH_NAMES else parts[0]
     for column in parts:
         column.refuse(column.cells.blank, "is empty. Enter it in every row.")
     texts, codes = Cells.side_by_side([part.cells for part in parts], "\n").distinct()
@@ -264,6 +274,15 @@ def _as_weeks(column: Column) -> Column:
     weeks = [re.sub(r"^(20\d\d)[-/._ ]?(\d\d?)$", r"\1-W\2", text) for text in texts]
     weeks = [re.sub(r"^(\d\d?)[-/._ ](20\d\d)$", r"\2-W\1", text) for text in weeks]
     return replace(column, cells=Cells.of(weeks)[codes])
+
+
+def _as_months(column: Column) -> Column:
+    """A spreadsheet keeps "Mar 2026" as the first of that month."""
+    texts, codes = column.cells.distinct()
+    firsts = [re.fullmatch(r"(\d{4}-\d\d)-01([ T]00:00:00)?", text) for text in texts]
+    if not all(firsts):
+        return column
+    return replace(column, cells=Cells.of([first[1] for first in firsts if first])[codes])
 
 
 def _location_column(table: Table, name: str | None, id_name: str) -> str:

@@ -181,12 +181,18 @@ class Table(Header):
         start, end = 0, len(rows)
         if all(_UNIT.fullmatch(plain(cell)) for cell in first if cell):
             start = 1
-        if _TOTAL.fullmatch(bare_key(label := next(filter(None, last)))):
+        if self._is_total(last, rows[-1]):
             end -= 1
-            self.notes.append(
-                f'{self.file}, row {rows[-1]}: "{label}" is taken for a row of totals.'
-            )
+        elif self._is_total(first, rows[0]):
+            start = 1
         return slice(start, end)
+
+    def _is_total(self, row: list[str], number: int) -> bool:
+        """If so, that is noted."""
+        if not _TOTAL.fullmatch(bare_key(label := next(filter(None, row)))):
+            return False
+        self.notes.append(f'{self.file}, row {number}: "{label}" is taken for a row of totals.')
+        return True
 
     def encoding_note(self, texts: Iterable[str]) -> list[str]:
         """How a legacy encoding has read a word of the header or of `texts`, which name nobody."""

@@ -127,6 +127,18 @@ class Terrain:
         searched = np.bincount(self.places[self.searchable], times[len(self.km) :], locations)
         return np.bincount(place, km * times[move], locations) + search_km * searched
 
+    def entered(self, moves: np.ndarray) -> list[int]:
+        """The locations that these moves enter, corners included."""
+        first, places = self._places_by_move
+        return sorted({k for m in moves.tolist() for k in places[first[m] : first[m + 1]].tolist()})
+
+    @cached_property
+    def _places_by_move(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where each move's places begin, and those places."""
+        move, place, _ = self._parts
+        order = np.argsort(move, kind="stable")
+        return np.searchsorted(move[order], np.arange(len(self.km) + 1)), place[order]
+
     def speeds(self, locations: int) -> np.ndarray:
         """(locations,): the usual km/h of the moves through each, at `LEVEL_PACE`. 0 with none."""
         move, place, km = self._parts

@@ -11,14 +11,14 @@ from .column import Column, plain
 from .numbers import read_numbers
 
 UNITS = {
-    "km": r"kms?|kilom[eè]t(re|er|ro)s?",
-    "metres": r"m|m[eè]t(re|er|ro)s?",
+    "km": r"kms?|км|kilom[eè]t(re|er|ro)s?",
+    "metres": r"m|mtrs?|m[eè]t(re|er|ro)s?",
     "miles": r"mi|miles?",
     "nautical miles": r"nmi?",
     "feet": r"ft|feet",
     "seconds": r"secs?|seconds",
-    "hours": r"h|hrs?|hours?|heures?|horas?",
-    "minutes": r"mins?|minutes?",
+    "hours": r"h|hrs?|hours?|heures?|horas?|stunden?",
+    "minutes": r"mins?|minut[eo]s?|minuten",
     "days": r"days?",
 }
 PER_KM = {"km": 1.0, "metres": 1000.0, "miles": 1 / 1.609344}

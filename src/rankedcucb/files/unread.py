@@ -41,4 +41,4 @@ def on_unread(table: Table, read: list[str], finds: str) -> list[str]:
 
 
 def _are_counts(cells: tuple[str, ...]) -> bool:
-    return any(cells) and all(re.fullmatch(r"\d{0,3}", cell.strip()) for cell in cells)
+    return any(cells) and all(re.fullmatch(r"(\d{1,3}(\.0)?)?", cell.strip()) for cell in cells)

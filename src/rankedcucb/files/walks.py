@@ -34,6 +34,8 @@ class Walk:
     search_km."""
     through: list[str]
     """The locations that it passes, in order."""
+    clips: list[str]
+    """Others, of which its line only cuts a corner."""
 
 
 @dataclass(frozen=True)

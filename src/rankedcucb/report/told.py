@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ..campaign.planning.reasons import REASONS
+from ..campaign.planning.threats import REST
 from ..campaign.planning.words import finds_heading
 from ..campaign.settings import Settings
 from ..campaign.storage.issued import Issued
@@ -81,7 +82,8 @@ class Told:
         kinds, total = self.about.get("kinds", {}), cells["expected_finds"]
         shares = {name: cells.get(column, total) for name, column in kinds.items()}
         likely = sorted(shares, key=lambda name: -shares[name])
-        return [name for name in likely if shares[name] >= WORTH_A_LOOK * total][:3]
+        named = [name for name in likely if name not in REST]
+        return [name for name in named if shares[name] >= WORTH_A_LOOK * total][:3]
 
     @cached_property
     def posts(self) -> list[PostTotals]:

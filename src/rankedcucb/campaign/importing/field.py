@@ -36,6 +36,7 @@ from .log_clashes import on_other_kinds
 from .options import RecordOptions
 from .receipt import Pending, Receipt, files_of, held_already
 from .rereading import readings, refuse_rereading
+from .shifted import refuse_shifted_copy
 from .tracks import NewTracks
 from .units import unit_of
 
@@ -107,6 +108,7 @@ def record_field(
         return held_already(new, earlier, [])
     if after.figures["total_finds"] > state.figures["total_finds"] or tracks.mostly_new:
         refuse_rereading(new, imports)
+    refuse_shifted_copy(new, imports, arrival.ground.zone)
     notes = _notes(new, before, after, arrival)
     receipt = Pending(new, files.paths, before, after, notes).finish(store, options.dry_run)
     return (

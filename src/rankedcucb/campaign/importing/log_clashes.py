@@ -43,8 +43,8 @@ def refuse_log_clashes(clash: np.ndarray, state: State, imports: list[Import]) -
         f'dates. For example, at "{state.all_ids[first["location"][0]]}" it holds '
         f"{described(held)}, from {' and '.join(sources)}, and the file has {described(first)}. "
         "Use --replace to drop the effort there, and the finds of the file's kinds; or --add to "
-        "add every row of the file, as further work. To correct only one of several imports, "
-        "withdraw it first.",
+        "add every row of the file, as further work. To correct or extend only one of several "
+        "imports, withdraw it, and record its new file with --add.",
         "replace",
     )
 

@@ -106,6 +106,11 @@ class NewTracks:
         if self._options.replace:
             news += f", corrected by {_km(after.travel) - _km(uncorrected.travel):+,.2f} km"
         self.account.insert(0, f"{news}.")
+        if self._options.replace and any(held.has("fixes") for held in near):
+            self.account.append(
+                "--replace corrects a track only for the times that it covers. To remove a walk or "
+                "a part of one, or to change its date, withdraw the import that brought it."
+            )
         self.mostly_new = gain > _km(self.own) / 2
         return after
 

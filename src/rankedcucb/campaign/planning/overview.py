@@ -13,7 +13,7 @@ from ...lab.trend import COVERAGE, Searches, Trend, trend
 from ..periods import Calendar
 from ..storage.state import State
 from ..totals.visits import Visits
-from .threats import OTHER, Threats
+from .threats import REST, Threats
 
 MOST_POINTS = 36  # in a chart. Longer spans are taken several periods at a time.
 
@@ -123,7 +123,7 @@ def _by_threat(state: State, first: int, end: int) -> dict[str, float]:
     threats, sums = Threats.of(state.settings, counts), Counter[str]()
     for kind, count in counts.items():
         sums[threats.names[threats.of_kind[kind]]] += count
-    return {} if list(sums) == [OTHER] else dict(sums.most_common())
+    return {} if list(sums) == [REST[0]] else dict(sums.most_common())
 
 
 def _coverage(state: State, visits: Visits, in_use: Visits) -> dict[str, tuple[float, float]]:

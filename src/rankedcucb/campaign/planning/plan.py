@@ -105,8 +105,9 @@ class Plan:
 
     def predict(self, effort: np.ndarray) -> np.ndarray:
         """The finds to expect at each location, of any effort."""
-        most = self.problem.rules.high * self.problem.step if self.problem.posts else np.inf
-        return self.model.predict(np.minimum(effort, most))
+        if self.problem.posts:  # As routes are valued: straight between levels, and then flat.
+            return self.planner.rewards(effort / self.problem.step)
+        return self.model.predict(effort)
 
     def at_targets(self, shares: Sequence[float]) -> np.ndarray:
         """(targets, shares): the finds to expect of so many times each target's effort."""

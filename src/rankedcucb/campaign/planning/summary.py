@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...model.score import Score
+from ..storage.state import CLOSING
 from . import words
 from .review import SHARES
 
@@ -38,9 +39,17 @@ def summary(plan: Plan) -> dict[str, Any]:
         "spent": dict(zip(rules.sectors, plan.spent.tolist(), strict=True)) if own_budgets else {},
         "required": [plan.locations[i] for i in np.flatnonzero(rules.low)],
         "curves": plan.at_targets(SHARES).round(7).tolist(),
+        "let_in": _let_in(plan),
         "reach": plan.advice.reach_in_words if plan.advice else "",
         "one_more": plan.advice.one_more if plan.advice else {},
     }
+
+
+def _let_in(plan: Plan) -> list[str]:
+    """Its targets that the campaign keeps closed, and that were opened for this plan alone."""
+    if plan.changes.keys().isdisjoint(CLOSING):
+        return []
+    return sorted({plan.locations[i] for i in plan.targets} - plan.state.open_in(plan.period))
 
 
 def _scored(score: Score) -> dict[str, Any]:

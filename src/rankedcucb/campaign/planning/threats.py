@@ -12,7 +12,8 @@ from ...files.kinds import LEVELS, STATES, includes, one_kind, spelling
 from ..settings import Settings
 
 MOST_UNNAMED = 5  # kinds that are told apart although no threat names them
-OTHER = "other"
+REST = ("other", "all else", "all others")
+"""Names for the finds that are not told apart. The first that is no threat's is used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,24 +30,25 @@ class Threats:
         """`found` counts the finds by kind. Those of no named kind are under ""."""
         counts, names = Counter(found), list(settings.threats)
         _refuse_twins(names)
+        rest = next(name for name in REST if name not in map(str.casefold, names))
         short = _short_names([kind for kind, _ in counts.most_common() if kind])
         label = {
-            kind: (_threat_of(kind, names) or short[kind]) if kind else OTHER for kind in counts
+            kind: (_threat_of(kind, names) or short[kind]) if kind else rest for kind in counts
         }
         unnamed: Counter[str] = Counter()
         for kind, name in label.items():
             if name not in names:
                 unnamed[name] += counts[kind]
         names += [name for name, _ in unnamed.most_common(MOST_UNNAMED)]
-        if len(unnamed) > MOST_UNNAMED and OTHER not in names:
-            names.append(OTHER)
+        if len(unnamed) > MOST_UNNAMED and rest not in names:
+            names.append(rest)
         harm, hurts = np.ones(len(names)), np.ones((len(names), len(settings.groups)), bool)
         for k, text in enumerate(settings.threats.values()):
             amount, _, groups = text.partition(":")
             harm[k] = float(amount)
             if groups:
                 hurts[k] = _hurt(groups.split(","), settings.groups)
-        of_kind = {kind: names.index(n if n in names else OTHER) for kind, n in label.items()}
+        of_kind = {kind: names.index(n if n in names else rest) for kind, n in label.items()}
         return cls(names, harm, hurts, of_kind)
 
 

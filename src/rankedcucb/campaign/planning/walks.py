@@ -96,6 +96,7 @@ class Walker:
             line=line.tolist() if len(travelled) else [home.tolist()] * 2,
             stops=stops,
             through=[str(ids[place]) for place, _ in groupby(route.locations)],
+            clips=[str(ids[k]) for k in terrain.entered(travelled) if k not in route.locations],
         )
 
     def _stops(self, route: Route, day: float, yields: np.ndarray) -> list[dict[str, Any]]:

@@ -24,6 +24,9 @@ from .store import Change, Store, now
 if TYPE_CHECKING:
     from ..totals.ground import Ground
 
+CLOSING = {"closed", "closed_in", "max_effort", "every"}
+"""The settings that `State.open_in` rests on."""
+
 
 def park_of(store: Store, change: int) -> Park:
     """The locations as a change that brought some left them."""

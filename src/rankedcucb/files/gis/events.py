@@ -11,11 +11,13 @@ from ..column import Column, plain
 from ..facts import EVENT, STAMP, kind_in
 from ..formats import LAYOUT
 from ..header import bare_key
+from ..kinds import stem
 from ..log import FINDS_NAMES, NO_KIND, kind_field, read_finds
-from ..numbers import MISSING, NO
+from ..numbers import MISSING, NO, YES
 from ..table import Table
+from ..words import words_of
 from .field_reader import FieldReader
-from .kinds import Kinds, refuse_unread_kinds
+from .kinds import USUAL_FINDS, Kinds, refuse_unread_kinds
 from .phrases import mentions
 
 PLAIN_COUNTS = ("count", "number", "quantity")
@@ -106,7 +108,19 @@ def _count_column(table: Table, kinds: Kinds, finds: str | None) -> str | None:
         return table.find(finds, "finds") if kinds.can_match else None
     # With no kinds, only a column such as "snares" says what was found, and where nothing was.
     named = [name for name in FINDS_NAMES if name not in PLAIN_COUNTS]
-    return None if kinds.needed else table.choose(None, named, "finds")
+    if kinds.needed:
+        return None
+    if usual := table.choose(None, named, "finds"):
+        return usual
+    return table.only([name for name in table.names if _counts_finds(table, name)], "finds")
+
+
+def _counts_finds(table: Table, name: str) -> bool:
+    """As "Snares found" and "snare" do, if they hold small numbers, or yes and no."""
+    words, cells = map(stem, words_of(plain(name))), list(map(plain, table.sample(name)))
+    named = [word for word in words if word not in ("found", "number", "no", "n", "of", "count")]
+    is_count = all(re.fullmatch(r"\d{1,3}(\.0)?", cell) or cell in YES | NO for cell in cells)
+    return len(named) == 1 and named[0] in USUAL_FINDS and bool(cells) and is_count
 
 
 def _is_count_of(name: str, kinds: np.ndarray) -> np.ndarray:
@@ -122,7 +136,7 @@ def _on_uncounted(column: Column, is_find: np.ndarray) -> str:
     fix = f'--finds "{column.name}"'
     texts, codes = column.cells.distinct()
     column.refuse(
-        is_find & np.isin([*map(plain, texts)], ["0", "0.0", "0,0", *NO])[codes],
+        is_find & np.isin([*map(plain, texts)], ["0", "0.0", "0,0", "none", "nil", *NO])[codes],
         f"would count as one find, as each row does. Say {fix} to go by this column; or remove "
         "it, if it means something else.",
         "finds",

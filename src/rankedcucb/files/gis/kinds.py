@@ -57,7 +57,7 @@ class Kinds:
         return self._all or bool(self._terms)
 
     def chosen(self, columns: dict[str, Column], rows: int) -> np.ndarray:
-        if not self._match and any(len(texts) > 1 for texts in self._values(columns)):
+        if not self._match and self._are_several(columns):
             raise InputError(
                 f"{self.file} has events of several kinds. Say which are finds, as in --match "
                 f"snare, or --match {EVERY}. {self.listing(columns)}",
@@ -91,6 +91,12 @@ class Kinds:
         cells = zip(self.names, self._values(columns), strict=True)
         kinds = [text for name, texts in cells for text in texts if self._is_kind(name, text)]
         return list(dict.fromkeys(kinds))
+
+    def _are_several(self, columns: dict[str, Column]) -> bool:
+        """Rows of no kind, beside some that have one, may be where nothing was found."""
+        blank = np.logical_and.reduce([columns[name].cells.blank for name in self.names])
+        partly_blank = blank.any() and not blank.all()
+        return partly_blank or any(len(texts) > 1 for texts in self._values(columns))
 
     def _kept(self, name: str, text: str) -> str:
         """What may be stored of a cell. Of one that is typed freely, the words that matched."""

@@ -5,6 +5,7 @@ import re
 from ..column import plain
 from ..kinds import stem
 
+_LETTER = "[a-zß-ɏα-ӿ]"  # of the scripts that put spaces between words
 # Only set phrases deny a word, as "no arrests snare removed" does not.
 _NONE = "no|nil|zero|0|without"
 _QUALIFIER = "any|new|old|fresh|recent|active|other|more|wire|cable|(signs?|evidence|traces?) of"
@@ -22,10 +23,11 @@ def mentions(text: str, term: str) -> bool:
     """Whole words only: "snare" is in "Wire snares" and "snare_rep", and "trap" not in "strap"."""
     text, term = plain(text.replace("_", " ")), plain(term.replace("_", " "))
     forms = "|".join(map(re.escape, (term.removesuffix("s"), stem(term))))
+    before, after = (r"\d" if end.isdecimal() else _LETTER for end in (term[:1], term[-1:]))
     return any(
         not _is_denied(clause[: place.start()], clause[place.end() :])
         for clause in map(str.strip, text.split(";"))
-        for place in re.finditer(rf"(?<![a-z])({forms})(e?s)?(?![a-z])", clause)
+        for place in re.finditer(rf"(?<!{before})({forms})(e?s)?(?!{after})", clause)
     )
 
 

@@ -11,13 +11,13 @@ from ..column import Column
 from ..coordinates import read_coordinates
 from ..formats import format_of
 from ..header import bare_key, key
-from ..locations import LATITUDES, LONGITUDES
+from ..locations import POSITIONS, position_columns
 from ..table import Table
 from .degrees import look_like_degrees, not_degrees
 from .layers import MAP_POSITION
 from .overlay import Overlay
 
-XS, YS = (*LONGITUDES, "x", "easting", "utm x"), (*LATITUDES, "y", "northing", "utm y")
+COORDINATES = tuple(name for pair in POSITIONS for names in pair for name in names)
 WKT = ("geometry", "wkt", "geom", "the geom", "wkt geom", "shape", "position", "point")
 NOWHERE = 1e-4  # from (0, 0), which stands for "no position"
 
@@ -32,7 +32,7 @@ class Positions:
 
     @property
     def expected(self) -> tuple[str, ...]:
-        return *XS, *YS, *WKT, *self.coords
+        return *COORDINATES, *WKT, *self.coords
 
     def columns(self, table: Table) -> list[str]:
         """Two columns of coordinates, or one of WKT."""
@@ -40,15 +40,8 @@ class Positions:
             return list(MAP_POSITION)
         if self.coords and table.sheet.separator + table.sheet.name:
             return [table.find(name, "coords") for name in self.coords]
-        xs, ys = table.matching(XS), table.matching(YS)
-        if xs and ys:
-            if rivals := [name for name in xs[1:] if bare_key(name) == bare_key(xs[0])]:
-                raise InputError(
-                    f"{table.file}: more than one column could hold the position: "
-                    f"{examples([xs[0], *rivals])}. Name the two with --coords lon,lat.",
-                    "coords",
-                )
-            return [xs[0], ys[0]]
+        if pair := coordinate_pair(table):
+            return pair
         for row in table.first_rows(20):
             for name, cell in zip(table.names, row, strict=True):
                 if _is_wkt(cell):
@@ -102,6 +95,18 @@ class Positions:
         lon, lat = self._lon_lat(x, y, degrees)
         real = np.isfinite(lon)
         return int((self.park.locate(lon[real], lat[real]) >= 0).sum())
+
+
+def coordinate_pair(table: Table) -> list[str]:
+    """The two columns of coordinates, if it has any."""
+    xs, ys = position_columns(table)
+    if rivals := [name for name in xs[1:] if bare_key(name) == bare_key(xs[0])]:
+        raise InputError(
+            f"{table.file}: more than one column could hold the position: "
+            f"{examples([xs[0], *rivals])}. Keep one pair, or name it with --coords lon,lat.",
+            "coords",
+        )
+    return xs[:1] + ys[:1]
 
 
 def wkt_shapes(column: Column) -> np.ndarray:

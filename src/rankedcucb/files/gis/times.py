@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...errors import InputError
 from ..column import Column
-from ..dates import DAY, GPS_ERA, NO_DAY, Span, read_clock, read_moments
+from ..dates import DAY, GPS_ERA, NO_DAY, Moments, Span, read_clock, read_moments
 from ..facts import STAMP
 from ..formats import LAYOUT
 from ..header import key
@@ -76,8 +77,7 @@ class Times:
         dates, headers = columns[0], " ".join(f"{c.name} {c.unit}" for c in columns)
         is_local = len(columns) > 1 and "local" in key(columns[1].name)
         in_header = offset_in_header(columns[1].name if is_local else headers)
-        fixed_order = in_header is not None and key(dates.name).startswith(LAYOUT.month_first)
-        moments = read_moments(dates, self.order or ("month-first" if fixed_order else None))
+        moments = self._moments(dates, states_offset=in_header is not None)
         clock, offset, later = moments.clock, moments.offset, np.zeros(len(dates), np.int32)
         if len(columns) > 1 and (told := ~columns[1].cells.blank).any():
             clock, offset = clock.copy(), offset.copy()
@@ -106,6 +106,16 @@ class Times:
         rows["days"] = ~timed * (moments.last - moments.first + 1)
         stated = [in_header, *offset[in_cell][:1].tolist()]
         return Stamps(rows, next((ahead for ahead in stated if ahead), None))
+
+    def _moments(self, dates: Column, states_offset: bool) -> Moments:
+        """Where a system has one order of day and month, `order` is meant for another file."""
+        if states_offset and key(dates.name).startswith(LAYOUT.month_first):
+            try:
+                return read_moments(dates, "month-first")
+            except InputError:
+                if self.order is None:
+                    raise
+        return read_moments(dates, self.order)
 
     def _days_later(self, times: Column, days: np.ndarray, header: str) -> np.ndarray:
         """How far whole timestamps are past the `days` beside them, which may be a patrol's first.

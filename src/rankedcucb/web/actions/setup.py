@@ -16,6 +16,7 @@ from ...campaign.park import Park
 from ...campaign.settings import NOT_ON_FOOT, Settings
 from ...errors import InputError, plural
 from ...files.formats import delimited
+from ...files.header import key
 from ...files.numbers import read_numbers
 from ...files.sheets import check_size
 from ...files.terrain import Land
@@ -162,12 +163,12 @@ def _locations(session: Session, form: Form) -> Path | None:
     from ...files.gis.grid.make import make_grid
 
     options = only(form, ["crs", "sheet", "encoding"])
-    key = (path, form.get("cell"), *options.items())
-    if key not in session.cells:
+    asked = (path, form.get("cell"), *options.items())
+    if asked not in session.cells:
         cells = path.with_name(f"cells-{len(session.cells) + 1}.gpkg")
         make_grid(path, cells, form.get("cell", ""), **options)
-        session.cells[key] = cells
-    return session.cells[key]
+        session.cells[asked] = cells
+    return session.cells[asked]
 
 
 def _posts(session: Session, rows: list[Form] | None) -> Path | str | None:
@@ -187,7 +188,7 @@ def _numeric(park: Park, settings: Settings) -> list[Form]:
     others = [locations.id_name, "fid", "area_km2", *(settings.coords or ())]
     others += locations.header.matching(["lon", "long", "longitude", "lat", "latitude", "x", "y"])
     for name in locations.cells:
-        if name in others and name not in settings.groups + settings.features:
+        if name in others and key(name) not in map(key, settings.groups + settings.features):
             continue
         with suppress(InputError):
             values = read_numbers(

@@ -20,7 +20,7 @@ from ...numbers import read_numbers
 from ...sources import Source
 from ...table import Table
 from ..layers import Layer, in_degrees, read_layer
-from ..positions import WKT, XS, YS, wkt_shapes
+from ..positions import COORDINATES, WKT, coordinate_pair, wkt_shapes
 from ..shapes import valid_polygons
 from .areas import HAIR, Areas
 from .column import NO_DATA, Summary
@@ -106,9 +106,8 @@ def _listed_points(
     if kind.reads == "points":
         table = kind.module.table(source.path, tracks=False)
     else:
-        table = Table.read(source.path, (*XS, *YS, *WKT, source.part, *expect), dialect)
-    place = table.matching(XS)[:1] + table.matching(YS)[:1]
-    if len(place) < 2 and not (place := table.matching(WKT)[:1]):
+        table = Table.read(source.path, (*COORDINATES, *WKT, source.part, *expect), dialect)
+    if not (place := coordinate_pair(table) or table.matching(WKT)[:1]):
         raise InputError(
             f"{table.file} is no map or raster, and has no columns lon and lat. {table.listing()}",
             "layer",

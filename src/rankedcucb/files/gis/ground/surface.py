@@ -14,7 +14,7 @@ from ...map import Map
 from ...terrain import Land, Station
 from ..crs import WGS84, reprojected
 from ..grid.areas import Areas
-from .crossings import crossings_of
+from .crossings import with_crossings
 
 with needs_extra("gis", "Making routes"):
     from rasterio import Affine
@@ -174,12 +174,9 @@ def _blocked(
 ) -> tuple[np.ndarray, Any]:
     """Every pixel that a barrier touches, so that no diagonal slips through a thin one; but for a
     trail's, where it really crosses. And the barriers, with those crossings cut out."""
-    blocked = frame.burnt(barriers) > 0
-    crossings = crossings_of(trails, barriers, BRIDGE * frame.pixel)
-    opened = on_trail & (frame.burnt(crossings) > 0)
-    return blocked & ~opened, shapely.STRtree(
-        shapely.difference(barriers, shapely.union_all(crossings))
-    )
+    walls = with_crossings(barriers, trails, BRIDGE * frame.pixel)
+    blocked = np.where(on_trail, frame.burnt(walls), frame.burnt(barriers)) > 0
+    return blocked, shapely.STRtree(walls)
 
 
 def _home(frame: _Frame, place: np.ndarray, barriers: Any, post: Station, at: Any) -> int:
