@@ -481,3 +481,15 @@ def test_a_whole_date_goes_before_its_parts(write):
 
 def test_a_row_of_totals_may_come_first(write):
     assert read(write("log.csv", CLEAN.replace("\n", "\nTotal,,1204.5,3\n", 1))) == RIGHT
+
+
+def test_a_second_header_is_no_unknown_location(write):
+    path = write("log.csv", f"{CLEAN}date,location,finds,effort\n2025-08-01,7,1,7")
+    with pytest.raises(InputError, match="is a second header"):
+        read_log(path, IDS, LogColumns(skip_unknown=True), id_name="id", dialect=Dialect())
+
+
+def test_an_early_hour_may_have_a_western_offset(write):
+    assert column(write, "date", ["2026-03-14T04:30-05:00"], zone=read_zone("UTC-5")) == [
+        "2026-03-14"
+    ]

@@ -181,7 +181,7 @@ def test_a_zone_goes_with_the_import_that_taught_it_but_not_if_it_was_set(park, 
 
 
 def test_a_compass_course_does_not_name_tracks(park, write):
-    rows = [f"{7 * m},2025-03-10 08:{m:02},{30.004 + m / 2000},0.005" for m in range(21)]
+    rows = [f"{70 + 7 * m % 40},2025-03-10 08:{m:02},{30.004 + m / 2000},0.005" for m in range(21)]
     park.record_tracks(write("a.csv", "\n".join(["track,time,lon,lat", *rows])), no_finds=True)
     assert effort(park) == pytest.approx(KM, rel=1e-3)
 

@@ -416,12 +416,25 @@ def test_rows_of_no_kind_are_not_taken_for_the_one_kind(record):
         record(SNARE, SNARE.removeprefix("Snare"), match=None)
 
 
-@pytest.mark.parametrize(("header", "cells"), [("Snares found", "0 0 7"), ("snare", "no yes no")])
-def test_a_column_that_is_named_for_a_find_counts_it(record, header, cells):
+@pytest.mark.parametrize(
+    ("header", "cells"), [("Snares removed", "0 NA 7"), ("snare", "no yes no")]
+)
+def test_a_row_that_says_nothing_was_found_is_no_find(record, header, cells):
     rows = [SNARE.replace("Snare", cell) for cell in cells.split()]
-    assert record(*rows, head=f"{header},time,lon,lat", match=None) == {
-        "": 7 if "7" in cells else 1
-    }
+    with pytest.raises(rc.InputError, match=f'--finds "{header}"'):
+        record(*rows, head=f"{header},time,lon,lat", match=None)
+
+
+def test_the_numbers_of_snares_are_not_added_up(record):
+    rows = [SNARE.replace("Snare", cell) for cell in "123"]
+    assert record(*rows, head="Snare No.,time,lon,lat", match=None) == {"": 3}
+
+
+@pytest.mark.parametrize("match", ["snare", "Threat (details)=snare"])
+def test_the_details_of_a_kind_are_never_kept(park, record, match):
+    head = "Threat,time,lon,lat,Threat (details)"
+    assert sum(record(f"{SNARE},snare set by SECRET", head=head, match=match).values()) == 1
+    assert "secret" not in str(held_kinds(park))
 
 
 @pytest.mark.parametrize(("word", "others"), [("1", "10 21"), ("s1", "S10"), ("петля", "Петляков")])

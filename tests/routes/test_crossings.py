@@ -43,3 +43,8 @@ def test_a_ford_opens_no_other_river_nearby(end):
     rivers = np.array([STREAM, LineString([(120, -900), (120, 900)])])
     walls = with_crossings(rivers, np.array([LineString([(-500, 0), (end, 0)])]), reach=200)
     assert [wall.bounds[0] for wall in walls if wall.intersects(WAY)] == [120]
+
+
+def test_a_trail_that_dips_into_a_river_does_not_cross_it():
+    dip = LineString([(-50, -300), (15, -60), (15, 60), (-50, 300)])
+    assert WAY.intersects(with_crossings(np.array([RIVER]), np.array([dip]), reach=200)).all()

@@ -185,6 +185,7 @@ def test_elevation_that_misses_the_park_is_refused(hills, tmp_path):
 def test_unnamed_voids_are_not_blended_into_the_heights(create, tmp_path, kind, void, named):
     heights = np.full((300, 300), 1200, kind)
     heights[150:153, 160:163] = void
+    heights[:, :90] = void if named is None else named
     frame = rasterio.Affine(0.001, 0, -84.42, 0, -0.001, 36.73)
     with rasterio.open(
         tmp_path / "h.tif", "w", "GTiff", 300, 300, 1, 4326, frame, kind, named

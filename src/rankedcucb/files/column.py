@@ -22,7 +22,7 @@ class Column:
     unit: str = ""
     """Its cell in a row of units under the header."""
     total: str = ""
-    """Its cell in a row of totals at the foot."""
+    """Its cell in a row of totals."""
     spare: int = 0
     """How many cells may be unreadable, and be taken as missing."""
     copied: frozenset[int] = frozenset()

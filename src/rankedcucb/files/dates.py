@@ -98,7 +98,7 @@ def read_moments(column: Column, order: str | None = None) -> Moments:
     if (is_count := np.isfinite(seconds)).any():
         clock = np.where(is_count[head], seconds[head] % DAY, clock)
         offset = np.where(is_count[head], ahead[head], offset)
-    if len(column) > 1 and not (clock > 0).any():  # Programs give bare dates the time 00:00.
+    if not (clock > 0).any():  # Programs give bare dates the time 00:00.
         clock = offset = np.broadcast_to(np.nan, len(column))
     return Moments(first[head], last[head], clock, offset)
 
@@ -161,6 +161,9 @@ def _split(column: Column) -> _Split:
 
     clock, offset = np.full(len(column), np.nan), np.full(len(column), np.nan, np.float32)
     clock[timed], offset[timed] = _clocks(hours[front[timed]], after)
+    # With no date and no seconds, "08:00-10:00" is a stretch of time, and has no offset.
+    if "" in distinct and not (clock % 60 > 0).any():
+        clock[(head == distinct[""]) & (offset < 0)] = np.nan
     column.refuse_past_spare(
         timed & np.isnan(clock), "has a time that cannot be read. Write it as 14:05."
     )
@@ -176,9 +179,6 @@ def _clocks(hour: np.ndarray, after_hour: Cells) -> tuple[np.ndarray, np.ndarray
     (am_or_pm,) = np.isfinite(half)[codes].nonzero()
     hour[am_or_pm] = hour[am_or_pm] % 12 + half[codes[am_or_pm]]
     hour[hour > 24] = np.nan
-    # "08:00-10:00" is likelier to be a stretch of time than an offset from UTC.
-    if (dashed := np.array([bool(re.match(r"\d\d ?-\d\d?:", text)) for text in texts])).any():
-        hour[dashed[codes] & (-ahead[codes] > 3600 * hour)] = np.nan
     hour *= 3600
     hour += seconds[codes]
     return hour, ahead.astype(np.float32)[codes]
@@ -190,6 +190,8 @@ def _tail(text: str) -> tuple[float, float, float]:
         return np.nan, np.nan, np.nan
     seconds, half, utc, sign, hours, minutes = match.groups()
     offset = 0.0 if utc else np.nan
+    if sign == "-" and int(hours) > 12:
+        return np.nan, np.nan, np.nan
     if sign:
         offset = seconds_ahead(sign, hours, minutes)
     return float((seconds or "0").replace(",", ".")), {"a": 0, "p": 12}.get(half, np.nan), offset

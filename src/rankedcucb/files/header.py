@@ -47,10 +47,6 @@ class Header:
             if best := [header for header in found if same(header) == key(usual[0])]:
                 found = best
                 break
-        return self.only(found, option)
-
-    def only(self, found: list[str], option: str) -> str | None:
-        """The one of these columns, if there is any."""
         if len(found) > 1:
             raise InputError(
                 f"{self.file}: more than one column could be the {option}: {examples(found)}. "

@@ -28,6 +28,7 @@ EFFORT_NAMES = ("effort", "km", "distance", "patrol km", "hours", "inspections",
 FINDS_NAMES = ("finds", "found", "snares", "detections", "violations", "count")
 NO_KIND = ("finds", "find", "found", "detections", "count", "n", "number", "total")
 DATE_NAMES = ("date", "day", "month", "period", "week", "patrol date", "datetime", "timestamp")
+WHOLE_DATES = ("date", "patrol date")
 MONTH_NAMES = ("month", "mois", "mes", "mês", "monat", "bulan")
 _WEEK = re.compile("week|semaine|semana|woche")
 
@@ -85,6 +86,7 @@ def read_log(
     where = read_ids(columns[location], ids)
     table.notes += table.encoding_note(columns[location].cells)
     if (where < 0).any():
+        _refuse_second_header(table, columns[location][where < 0])
         table.notes.append(_left_out(table, columns[location], where < 0, given.skip_unknown))
         columns = {name: column[where >= 0] for name, column in columns.items()}
 
@@ -190,7 +192,8 @@ def _finds_columns(table: Table, given: LogColumns) -> dict[str, str]:
     if len(names) == 1 and bare_key(names[0]) in NO_KIND:
         return {ANY_KIND: names[0]}
     fields = {kind_field(name): name for name in names}
-    if len(fields) < len(names):  # Then what is in brackets is no unit, but tells them apart.
+    # What is in brackets is then no unit, but says which kind.
+    if len(fields) < len(names) or any(bare_key(name) in NO_KIND for name in names):
         fields = {_qualified_field(name): name for name in names}
     if len(fields) < len(names):
         raise InputError(f'finds is "{named}", which names one kind twice.', "finds")
@@ -207,17 +210,23 @@ def _date_columns(table: Table, given: LogColumns) -> list[str]:
         return _date_parts(table, None) or table.matching(DATE_NAMES)[:1]
     if parts := _date_parts(table, given.date):
         return parts
-    beside_parts = (
-        given.date is None and table.matching(["year"]) and table.matching(["patrol date"])
-    )
-    if date := table.choose(
-        given.date, ("date", "patrol date") if beside_parts else DATE_NAMES, "date"
-    ):
+    names: Sequence[str] = DATE_NAMES
+    if table.matching(["year"]) and table.matching(WHOLE_DATES):  # "Month" is then only a part.
+        names = WHOLE_DATES
+    if date := table.choose(given.date, names, "date"):
         return [date]
     raise InputError(
         f"{table.file}: which column is the date? Name it with --date, or date the whole file "
         f"with --period 2026-03. {table.listing()}",
         "date",
+    )
+
+
+def _refuse_second_header(table: Table, unknown: Column) -> None:
+    texts, codes = unknown.cells.distinct()
+    unknown.refuse(
+        np.isin([*map(key, texts)], [*map(key, table.names)])[codes],
+        "is a second header. Put all rows under one, or give each part a file of its own.",
     )
 
 
@@ -242,9 +251,7 @@ def _date_parts(table: Table, date: str | None) -> list[str]:
     parts = table.matching(["year", "month", "day"])
     spread = [key(name) for name in parts[:2]] == ["year", "month"]
     if not spread or (
-        table.matching(["date", "patrol date"])
-        if date is None
-        else table.find(date, "date") not in parts
+        table.matching(WHOLE_DATES) if date is None else table.find(date, "date") not in parts
     ):
         return []
     return parts

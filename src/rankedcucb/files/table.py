@@ -135,7 +135,16 @@ class Table(Header):
                 parts[name].append(block.columns[at])
         self.checksum = zlib.crc32(str(sums).encode())
         rows = np.concatenate([np.empty(0, np.int32), *numbers])
-        kept = self._of_data(ends[0], ends[-1], rows) if numbers else slice(0)
+        blank = [""] * len(self._header)
+        kept, units, totals = slice(0, len(rows)), blank, blank
+        if len(rows) > 1 and (self.sheet.separator or self.sheet.name):
+            first, last = ends[0], ends[-1]
+            if all(_UNIT.fullmatch(plain(cell)) for cell in first if cell):
+                kept, units = slice(1, kept.stop), first
+            if self._is_total(last, rows[-1]):
+                kept, totals = slice(kept.start, len(rows) - 1), last
+            elif self._is_total(first, rows[0]):
+                kept, totals = slice(1, kept.stop), first
         if not len(rows[kept]):
             raise NoRows(f"{self.file} has a header, but no rows under it.")
 
@@ -144,9 +153,8 @@ class Table(Header):
         )
         columns = {}
         for name, at in where.items():
-            cells, unit = Cells.stacked(parts[name])[kept], ends[0][at] if kept.start else ""
-            total = ends[-1][at] if kept.stop < len(rows) else ""
-            column = Column(self.file, name, cells, rows[kept], hint, unit, total)
+            cells = Cells.stacked(parts[name])[kept]
+            column = Column(self.file, name, cells, rows[kept], hint, units[at], totals[at])
             columns[name] = self._unmerged(column, at)
         return columns
 
@@ -173,19 +181,6 @@ class Table(Header):
             across = zip(*fitted, strict=True)
             yield Block([Cells.of(texts) for texts in across], lines[:-1])
             line = int(lines[-1])
-
-    def _of_data(self, first: list[str], last: list[str], rows: np.ndarray) -> slice:
-        """The rows, without one of units at the top or one of totals at the foot."""
-        if len(rows) < 2 or not (self.sheet.separator or self.sheet.name):
-            return slice(0, len(rows))
-        start, end = 0, len(rows)
-        if all(_UNIT.fullmatch(plain(cell)) for cell in first if cell):
-            start = 1
-        if self._is_total(last, rows[-1]):
-            end -= 1
-        elif self._is_total(first, rows[0]):
-            start = 1
-        return slice(start, end)
 
     def _is_total(self, row: list[str], number: int) -> bool:
         """If so, that is noted."""

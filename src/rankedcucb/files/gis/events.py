@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...errors import examples
 from ..column import Column, plain
 from ..facts import EVENT, STAMP, kind_in
 from ..formats import LAYOUT
@@ -51,7 +52,7 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
     kinds, ids = Kinds(table, match), table.matching(LAYOUT.ids)[:1]
     count, numbers = (
         _count_column(table, kinds, finds),
-        list(dict.fromkeys(table.matching(COUNT_NAMES))),
+        _other_counts(table, kinds),
     )
     if not (match or count or kinds.names):
         refuse_unread_kinds(table)
@@ -87,6 +88,8 @@ def read_events(path: Path, reader: FieldReader, match: list[str], finds: str | 
             f'{path.name}: the column "{unsure[0]}" may only number the rows, so events are known '
             'by their time, kind and place. To have them known by it, call it "event id".'
         )
+    if count and not finds and (unread := [name for name in numbers if name != count]):
+        reader.notes.append(f'{path.name}: counted "{count}", and not {examples(unread)}.')
     for name in () if finds or count else numbers:
         counted = _is_count_of(name, events["kind"]) if match and kinds.names else True
         reader.notes.append(_on_uncounted(columns[name], chosen & placed & counted))
@@ -108,19 +111,21 @@ def _count_column(table: Table, kinds: Kinds, finds: str | None) -> str | None:
         return table.find(finds, "finds") if kinds.can_match else None
     # With no kinds, only a column such as "snares" says what was found, and where nothing was.
     named = [name for name in FINDS_NAMES if name not in PLAIN_COUNTS]
-    if kinds.needed:
-        return None
-    if usual := table.choose(None, named, "finds"):
-        return usual
-    return table.only([name for name in table.names if _counts_finds(table, name)], "finds")
+    return None if kinds.needed else table.choose(None, named, "finds")
 
 
-def _counts_finds(table: Table, name: str) -> bool:
-    """As "Snares found" and "snare" do, if they hold small numbers, or yes and no."""
-    words, cells = map(stem, words_of(plain(name))), list(map(plain, table.sample(name)))
-    named = [word for word in words if word not in ("found", "number", "no", "n", "of", "count")]
+def _other_counts(table: Table, kinds: Kinds) -> list[str]:
+    """Columns that may say how many. With no kinds, "Snares removed" or "camps" may too."""
+    names = table.matching(COUNT_NAMES)
+    if not kinds.needed:
+        names += [name for name in table.names if _may_count_finds(table, name)]
+    return list(dict.fromkeys(names))
+
+
+def _may_count_finds(table: Table, name: str) -> bool:
+    cells = [cell for cell in map(plain, table.sample(name)) if cell not in MISSING]
     is_count = all(re.fullmatch(r"\d{1,3}(\.0)?", cell) or cell in YES | NO for cell in cells)
-    return len(named) == 1 and named[0] in USUAL_FINDS and bool(cells) and is_count
+    return is_count and any(stem(word) in USUAL_FINDS for word in words_of(plain(name)))
 
 
 def _is_count_of(name: str, kinds: np.ndarray) -> np.ndarray:

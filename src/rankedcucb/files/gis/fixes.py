@@ -175,8 +175,10 @@ class FixReader:
 def _is_course(table: Table, name: str) -> bool:
     """To a GPS, "track" is also the compass course, which changes from fix to fix."""
     cells = table.sample(name)
-    figures = all(cell.replace(".", "", 1).isdecimal() for cell in cells)
-    return bare_key(name) == "track" and figures and 3 * len(set(cells)) > len(cells) >= 20
+    if bare_key(name) != "track" or not all(c.replace(".", "", 1).isdecimal() for c in cells):
+        return False
+    counts_up = (np.diff(np.array(cells, float)) >= 0).all()
+    return not counts_up and 3 * len(set(cells)) > len(cells) >= 20
 
 
 def _place(fixes: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> None:
@@ -215,21 +217,26 @@ def _refuse_past_midnight(fixes: np.ndarray, file: str) -> None:
 
     Its fixes could be put right, but not its finds, which come in no order.
     """
-    if not (np.diff(fixes["time"]) < NIGHT_STEP - DAY).any():
+    if not (np.abs(np.diff(fixes["time"])) > DAY - NIGHT_STEP).any():
         return
     day = fixes["time"] // DAY
     order = np.lexsort((day, fixes["track"]))
     (ends,) = ((np.diff(day[order]) != 0) | (np.diff(fixes["track"][order]) != 0)).nonzero()
     for rows in np.split(order, ends + 1):
         times = fixes["time"][rows]
-        (back,) = (np.diff(times) < 0).nonzero()
-        one_night = len(back) == 1 and len(rows) >= NIGHT_ROWS and times[-1] < times[0]
-        if one_night and np.diff(times).min() < NIGHT_STEP - DAY:
+        if _wraps(times) or _wraps(times[::-1]):
             raise InputError(
                 f"{file} has times that run on past midnight under the date "
                 f"{date_of(times[0] // DAY)}. Give the rows after midnight the next day's date, "
                 "and their finds too."
             )
+
+
+def _wraps(times: np.ndarray) -> bool:
+    """Do they rise but for one fall, from late at night to the small hours?"""
+    steps = np.diff(times)
+    one_fall = len(times) >= NIGHT_ROWS and (steps < 0).sum() == 1 and times[-1] < times[0]
+    return bool(one_fall and steps.min() < NIGHT_STEP - DAY)
 
 
 def _fill_times(fixes: np.ndarray) -> None:

@@ -6,18 +6,18 @@ import numpy as np
 
 from ...errors import InputError, examples
 from ..column import Column, plain
-from ..header import bare_key
+from ..header import key
 from ..kinds import LEVELS, NOT, includes
 from ..table import Table
 from .phrases import mentions
 
 EVERY = "all"
-_KIND = re.compile(
+_FROM_A_LIST = re.compile(
     r"(report|event|observation|incident|sign|threat|find)?(category\d*|type(internalvalue|value)?)"
-    r"|observation|event|kind|what|activity|threat|sign|label"
+    r"|kind|threat"
 )
-_FROM_A_LIST = re.compile(r".*(category\d*|type(internalvalue|value)?|kind|threat)")
 """Columns that are filled from a list. Any other may be typed freely, and so name someone."""
+_KIND = re.compile(rf"{_FROM_A_LIST.pattern}|observation|event|what|activity|sign|label")
 SHORT = 2  # words. Where no column is filled from a list, so short a cell is taken for a kind.
 USUAL_FINDS = ("snare", "trap", "camp", "carcass")
 
@@ -27,7 +27,7 @@ class Kinds:
 
     def __init__(self, table: Table, match: list[str]) -> None:
         self.file, self._match = table.file, match
-        self.names = [name for name in table.names if _KIND.fullmatch(bare_key(name))]
+        self.names = [name for name in table.names if _KIND.fullmatch(key(name))]
         self._terms: list[tuple[str, str]] = []
         self.lacks: dict[str, InputError] = {}
         """For each term that names a column which this table lacks, the refusal that says so."""
@@ -101,15 +101,15 @@ class Kinds:
     def _kept(self, name: str, text: str) -> str:
         """What may be stored of a cell. Of one that is typed freely, the words that matched."""
         terms = [term for column, term in self._terms if column == name and mentions(text, term)]
-        if not self._all and not _FROM_A_LIST.fullmatch(bare_key(name)):
+        if not self._all and not _FROM_A_LIST.fullmatch(key(name)):
             return plain(" ".join(terms))
         return plain(text) if self._is_kind(name, text) and plain(text) != "na" else ""
 
     def _is_kind(self, name: str, text: str) -> bool:
-        if _FROM_A_LIST.fullmatch(bare_key(name)):
+        if _FROM_A_LIST.fullmatch(key(name)):
             return True
         # A GPX waypoint's label is always free text.
-        return self.names == [name] and bare_key(name) != "label" and len(text.split()) <= SHORT
+        return self.names == [name] and key(name) != "label" and len(text.split()) <= SHORT
 
     def _values(self, columns: dict[str, Column]) -> list[list[str]]:
         return [[text for text in columns[name].cells.distinct()[0] if text] for name in self.names]

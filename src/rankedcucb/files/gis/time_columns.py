@@ -26,8 +26,7 @@ def time_columns(table: Table, named: str | None, order: str | None) -> list[str
     has_times = any(re.search(r":(?!00)|[1-9]\d?:", cell) for cell in table.sample(date))
     if has_times and not bare_key(date).endswith(("date", "day")):
         return [date]
-    twin = re.sub("date", "time", bare_key(date))  # "GPS Time" goes with "GPS Date".
-    clocks = [name for name in table.matching([twin, *LAYOUT.clocks]) if name != date][:1]
+    clocks = [name for name in _clock_columns(table, date) if name != date][:1]
     if clocks and not named and "start" in key(date) and _holds_clocks(table, clocks[0]):
         raise InputError(
             f'{table.file} has times of day, and no date but "{date}". If every row is of that '
@@ -43,7 +42,8 @@ def refuse_unread_clock(table: Table, read: list[str]) -> None:
         return
     for name in table.names:
         cells = table.sample(name)
-        if _holds_clocks(table, name) and 2 * len(set(cells)) > len(cells) > 2:
+        stamps = "time" in key(name) and all(":" in cell for cell in cells)
+        if (stamps or _holds_clocks(table, name)) and len(set(cells)) > 2:
             raise InputError(
                 f'{table.file}: the column "{name}" seems to hold times of day. If they are those '
                 'of the fixes, call it "Time", beside a column of dates. If not, remove it.'
@@ -66,6 +66,16 @@ def undated(file: str) -> InputError:
         "name a column of dates with --date.",
         "period",
     )
+
+
+def _clock_columns(table: Table, date: str) -> list[str]:
+    """ "GPS Time" goes with "GPS Date". But "Patrol time" may be a number of hours."""
+    twin = [] if "start" in key(date) else [bare_key(date).replace("date", "time")]
+    return [
+        name
+        for name in table.matching([*twin, *LAYOUT.clocks])
+        if bare_key(name) in ("time", "waypointtime") or ":" in "".join(table.sample(name))
+    ]
 
 
 def _usual_date(table: Table, order: str | None) -> str | None:

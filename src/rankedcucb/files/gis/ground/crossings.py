@@ -40,6 +40,7 @@ def _whole(barriers: np.ndarray) -> np.ndarray:
 
 def _sides_reached(spot: shapely.Polygon, trails: np.ndarray, barriers: np.ndarray) -> int:
     """The most that one trail reaches, of the pieces into which the barriers cut the spot."""
+    spot = spot.convex_hull  # A trail that dips into a river leaves it on the same side.
     width = np.where(shapely.get_dimensions(barriers) == 1, 2 * SLIP, 0)
     walls = shapely.buffer(shapely.intersection(barriers, spot.envelope.buffer(SLIP)), width)
     sides = shapely.get_parts(shapely.difference(spot, shapely.union_all(walls)))

@@ -1,7 +1,6 @@
 """Reading posts, elevation, barriers and trails."""
 
 import re
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -119,26 +118,30 @@ def read_heights(path: Path, areas: Areas, crs: str | None) -> tuple[np.ndarray,
     room = min(MARGIN / 111_000, 0.02 + (north - south) / 4)
     west, south, east, north = west - room, south - room, east + room, north + room
     size = max(FINEST, np.sqrt((east - west) * (north - south) / MOST_HEIGHTS))
-    heights = np.full((int((north - south) / size), int((east - west) / size)), np.nan, np.float32)
+    shape = int((north - south) / size), int((east - west) / size)
     with rasters.opened(path) as raster:
         import rasterio
         from rasterio.warp import Resampling, reproject
 
-        lay_out = partial(
-            reproject, rasterio.band(raster, 1), heights,
-            src_crs=system_of(path.name, raster, crs).to_wkt(), dst_crs="EPSG:4326",
-            dst_nodata=np.nan, dst_transform=rasterio.Affine(size, 0, west, 0, -size, north),
-        )  # fmt: skip
+        system = system_of(path.name, raster, crs).to_wkt()
+        frame = rasterio.Affine(size, 0, west, 0, -size, north)
+
+        def laid_out(how: Resampling, nodata: float | None = raster.nodata) -> np.ndarray:
+            return reproject(
+                rasterio.band(raster, 1), np.full(shape, np.nan, np.float32), resampling=how,
+                src_crs=system, src_nodata=nodata, dst_crs="EPSG:4326", dst_transform=frame,
+                dst_nodata=np.nan,
+            )[0]  # fmt: skip
+
         unit = 0.3048 if (raster.units[0] or "").lower() in FEET else 1.0
         scale, offset = unit * raster.scales[0], unit * raster.offsets[0]
-        # A void that the file does not name, such as -9999, must not be blended with true heights.
-        lay_out(resampling=Resampling.min)
-        unknown, least = np.isnan(heights), float(np.nanmin(heights, initial=np.inf))
-        lay_out(resampling=Resampling.max)
-        ends = () if unknown.all() else (least, float(np.nanmax(heights)))
-        voids = [end for end in ends if not LOWEST < end * scale + offset < HIGHEST]
-        lay_out(src_nodata=voids[0] if voids else raster.nodata, resampling=Resampling.bilinear)
+        heights = laid_out(Resampling.bilinear)
+        # A void that the file does not name, such as -9999, has been blended with those beside it.
+        for how, end in ((Resampling.min, np.fmin), (Resampling.max, np.fmax)):
+            extreme = float(end.reduce(laid_out(how), axis=None))
+            if extreme * scale + offset < LOWEST or extreme * scale + offset > HIGHEST:
+                heights[~(np.abs(heights - laid_out(Resampling.bilinear, extreme)) < 0.5)] = np.nan
     heights = heights * np.float32(scale) + np.float32(offset)
-    heights[unknown | ~((heights > LOWEST) & (heights < HIGHEST))] = np.nan
+    heights[~((heights > LOWEST) & (heights < HIGHEST))] = np.nan
     rows, columns = heights.shape
     return heights.round(), [west, north - rows * size, west + columns * size, north]
