@@ -128,6 +128,7 @@ def test_sheets_mark_a_place_that_has_been_closed_since(campaign, tmp_path):
     campaign.set(closed=plan.locations[plan.targets[0]])
     page = rc.write_sheets(campaign, tmp_path / "s.html").read_text("utf-8")
     assert page.count("Closed since this plan was issued") == 1
+    assert "now closed" in rc.write_report(campaign, tmp_path / "r.html").read_text("utf-8")
 
 
 def test_a_name_given_twice_in_another_case_is_refused(write, tmp_path, campaign):

@@ -144,3 +144,31 @@ def test_the_way_back_over_a_held_line_counts(park, drawn):
     park.record_tracks(drawn("a.geojson", long, STRAIGHT), no_finds=True)
     park.record_tracks(drawn("b.geojson", long, np.r_[STRAIGHT, STRAIGHT[-2::-1]]), no_finds=True)
     assert park.status()["total_effort"] == pytest.approx(3 * 1.8, rel=0.02)
+
+
+@pytest.mark.parametrize("part", [slice(2, 5), slice(None, -1), slice(1, None)])
+def test_a_correction_of_a_part_keeps_the_steps_beside_it(timed, part):
+    way = np.c_[100 + 200 * np.arange(9.0), np.full(9, 503.0)]
+    timed(way, every=3600)
+    assert timed(way, part, every=3600, replace=True) == pytest.approx(1.6, rel=0.01)
+
+
+def test_a_correction_leaves_a_detour_that_another_device_made_too(timed):
+    detour = STRAIGHT.copy()
+    detour[20:41, 1] += 40 * (10 - np.abs(np.arange(-10, 11)))
+    timed(detour)
+    timed(detour + np.array([0, 9]))
+    assert timed(STRAIGHT, replace=True) > km(detour) - 0.05
+
+
+def test_late_fixes_fill_the_gap_of_every_copy(timed):
+    way = np.c_[100 + 100 * np.arange(18.0), 200 + 70 * (4 - np.abs(np.arange(18) - 9)).clip(0)]
+    for decimals in (6, 5):
+        timed(way, np.r_[:6, 13:18], decimals, every=120)
+    assert timed(way, slice(6, 13), every=120) == pytest.approx(km(way), rel=0.01)
+
+
+def test_a_line_out_and_back_is_its_two_legs(park, drawn):
+    park.record_tracks(drawn("a.geojson", np.r_[STRAIGHT, STRAIGHT[-2::-1]]), no_finds=True)
+    park.record_tracks(drawn("b.geojson", STRAIGHT, STRAIGHT[::-1]), no_finds=True)
+    assert park.status()["total_effort"] == pytest.approx(3.6, rel=0.02)

@@ -407,8 +407,20 @@ def test_a_report_may_be_corrected_to_a_denial(record):
 
 
 def test_a_serial_number_and_a_code_may_be_one_event(record):
-    record(f"{SNARE},101,ab-1", head=f"{HEAD},serial number,event id")
-    assert record(f"{SNARE},ab-1", head=f"{HEAD},event id") == {"snare": 1}
+    code = "0b7e3c52-8a14-4d6f-9c01-5e2f7a9d3b68"
+    record(f"{SNARE},101,{code}", head=f"{HEAD},serial number,event id")
+    assert record(f"{SNARE},{code}", head=f"{HEAD},event id") == {"snare": 1}
+    assert record(f"{SNARE},101b", head=f"{HEAD},event id") == {"snare": 2}
+
+
+def test_a_find_that_was_taken_back_does_not_return_unasked(record):
+    head, other = f"{HEAD},report id", f"{SNARE.replace('03-10', '03-14')},2"
+    record(f"{SNARE},1", head=head, match="snare")
+    dung = SNARE.replace("Snare", "Dung").replace("03-10", "03-11")
+    for _ in range(2):
+        assert record(f"{dung},1", other, head=head, match="snare", replace=True) == {"snare": 1}
+    with pytest.raises(rc.InputError, match=r"no find.* is now id"):
+        record(f"{SNARE},1", other, head=head, match="snare")
 
 
 def test_rows_of_no_kind_are_not_taken_for_the_one_kind(record):

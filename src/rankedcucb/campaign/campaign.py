@@ -229,7 +229,8 @@ class Campaign:
         """Write `plan` in the formats that the extensions name, store it as issued, and say so."""
         kept = plan.issued()
         with self._writing() as store:
-            return issue(store, kept, Wanted(*_optional(out, routes), others))
+            notes = issue(store, kept, Wanted(*_optional(out, routes), others))
+        return notes + self._on_closed(kept)
 
     def write(
         self,
@@ -241,9 +242,12 @@ class Campaign:
         """As `issue`, but nothing is stored."""
         with self._reading() as store:
             notes = publish(store, plan, Wanted(*_optional(out, routes), others))
-        if closed := self.now_closed(plan):
-            notes.append(f"This plan goes to places now closed or retired: {examples(closed)}.")
-        return notes
+        return notes + self._on_closed(plan)
+
+    def _on_closed(self, plan: Issued) -> list[str]:
+        if not (closed := self.now_closed(plan)):
+            return []
+        return [f"This plan goes to places now closed or retired: {examples(closed)}."]
 
     def now_closed(self, plan: Issued) -> list[str]:
         """Its targets that have been closed or retired since it was made."""

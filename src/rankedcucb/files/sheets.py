@@ -86,5 +86,9 @@ def as_text(value: object) -> str:
         return "" if value is None else str(value)
     if value != value:
         return ""
-    text = str(int(value)) if value.is_integer() else repr(value)
+    return unambiguous(str(int(value)) if value.is_integer() else repr(value))
+
+
+def unambiguous(text: str) -> str:
+    """1.250 as 1.2500, so that no decimal comma elsewhere can make thousands of it."""
     return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text

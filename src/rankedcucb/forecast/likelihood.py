@@ -12,7 +12,7 @@ from .records import Records
 from .tally import Tally
 
 FREAK, LARGE_HAUL = 10, 5  # A count is capped at so many times its place's usual, or a large haul.
-LONG_VISIT = 4  # times the usual effort, past which a large haul is larger in step
+LONG_VISIT = 4  # times the usual effort of a haul, past which a large haul is larger in step
 SUREST = 12.0  # intensity. Even a sure thing is missed now and then.
 LEAST_DOUBT = 0.01  # in a detection, so that no visit is taken as exact
 SATURATION = 0.7  # How much of its information a find loses, where nearly every visit has one.
@@ -40,7 +40,7 @@ class Counts:
         other_effort = records.by_location(effort)[records.where] - effort
         usual = other_finds * effort / np.maximum(other_effort, effort)
         large = hauls[int(0.9 * (len(hauls) - 2))]
-        large = large * np.maximum(effort / (LONG_VISIT * np.median(effort)), 1)
+        large = large * np.maximum(effort / (LONG_VISIT * np.median(effort[finds > 0])), 1)
         return replace(
             records, finds=np.minimum(finds, np.maximum(FREAK * usual, LARGE_HAUL * large))
         )

@@ -68,6 +68,8 @@ class TableScenario:
         )
 
     def __call__(self, rng: np.random.Generator, **options: Any) -> World:
+        if own := options.keys() & {"groups", "locations", "ranks", "step", "max_effort"}:
+            raise InputError(f"A table of curves has its own {min(own)}.", min(own))
         if "budget" not in options:
             raise InputError("What may one round spend? Give --budget.", "budget")
         most = self.step * (self.curves.shape[1] - 1)

@@ -20,8 +20,8 @@ from .world import World
 
 MAX_ROUNDS = 1_000_000
 OPTIMUM = "optimum"
-APART = 5 << 32
-"""Added to a policy's seed, or its own `default_rng(seed)` would draw the world's very numbers."""
+APART = 1 << 31
+"""Flipped in a policy's seed, or its own `default_rng(seed)` would draw the world's numbers."""
 PolicyLike = str | Callable[..., Any]
 
 
@@ -80,7 +80,7 @@ def simulate(
     world = make_world(scenario, whole("seed", seed), options)
     if world.problem.posts:
         raise InputError("A simulation needs a budget, and does not walk routes.", "posts")
-    player = None if policy == OPTIMUM else make_policy(policy, world.problem, seed + APART)
+    player = None if policy == OPTIMUM else make_policy(policy, world.problem, seed ^ APART)
     play = _play_curves if world.snares is None else _play_snares
     return play(world, player, rounds, np.random.default_rng([seed, 1]))
 
@@ -97,7 +97,7 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
         found = np.minimum(real.patrol(effort).found, most)
         for stock in (mean, informed, idle):
             stock.patrol(effort)
-        if player:
+        if player is not None:
             player.observe(effort, found)
 
     reward, prevented, best = np.empty((3, rounds))
@@ -106,7 +106,7 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
         curves = informed.curves(problem.efforts)
         ideal = Planner(problem, curves, curves.copy).plan().effort
         effort = ideal
-        if player:
+        if player is not None:
             effort = problem.efforts[_levels(problem, player.plan()[None], t)[0]]
             player.observe(effort, np.minimum(real.patrol(effort).found, most))
         unchecked, played = idle.patrol(0 * effort).left, mean.patrol(effort)
@@ -120,7 +120,7 @@ def _play_snares(world: World, player: Any, rounds: int, rng: np.random.Generato
 
 def _play_curves(world: World, player: Any, rounds: int, rng: np.random.Generator) -> Run:
     problem, rows = world.problem, np.arange(len(world.problem))
-    if player:
+    if player is not None:
         for effort, finds in world.history:
             player.observe(effort, finds)
 
@@ -135,7 +135,7 @@ def _play_curves(world: World, player: Any, rounds: int, rng: np.random.Generato
             # Whole blocks are always drawn, so a longer run begins as a shorter one does.
             luck = world.luck(rng, curves, block)[: end - t]
             count = len(luck)
-            if player:
+            if player is not None:
                 efforts = _played(player, problem, luck)
             else:
                 efforts = np.tile(problem.efforts[optimum], (count, 1))

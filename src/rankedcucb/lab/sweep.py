@@ -194,8 +194,10 @@ def _labelled(policies: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> dict
 
 
 def _label(policy: PolicyLike) -> str:
-    """With any options, so that runs with other options are not taken for its own."""
-    options = [f"{name}={value}" for name, value in sorted(getattr(policy, "keywords", {}).items())]
+    """With a partial's plain options, so that runs with others are not taken for its own."""
+    given = [("", value) for value in getattr(policy, "args", ())]
+    given += [(f"{name}=", value) for name, value in getattr(policy, "keywords", {}).items()]
+    options = [f"{name}{value}" for name, value in given if isinstance(value, str | int | float)]
     return _name(policy) + (f"({', '.join(options)})" if options else "")
 
 

@@ -94,6 +94,13 @@ class Problem:
         n, count = raw.shape
         named = getattr(density, "columns", range(count)) if groups is None else groups
         self.groups = tuple(str(name) for name in named)
+        columns = tuple(map(str, getattr(density, "columns", ())))
+        if columns != self.groups and sorted(columns) == sorted(self.groups):
+            raise InputError(
+                "groups only names the columns, and has theirs in another order. Put the columns "
+                "in that order, or give ranks.",
+                "groups",
+            )
         if len(self.groups) != count or len(set(self.groups)) != count:
             raise InputError(f"groups must be {count} different names, one a column.", "groups")
         self.locations: Sequence[object] = range(n) if locations is None else list(locations)

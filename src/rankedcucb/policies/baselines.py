@@ -29,7 +29,9 @@ class Random(Policy):
 
 
 class EvenSpread(Policy):
-    """The same effort everywhere, as near as the steps allow. What is left over moves around.
+    """The same effort everywhere, as near as the steps allow.
+
+    Where costs are alike, what is left over moves around.
 
     Args:
         problem: What to plan for.

@@ -15,7 +15,7 @@ from ..campaign.planning.plan import Plan
 from ..campaign.planning.review import Review
 from ..campaign.storage.issued import Issued
 from ..campaign.storage.state import State
-from ..errors import InputError
+from ..errors import InputError, examples
 from ..files.output import whole_file
 from ..forecast.fit import LIBRARIES
 from ..lab.backtest import Backtest
@@ -86,6 +86,7 @@ def _page(campaign: Campaign, name: str, period: str | None, settings: dict[str,
         made=datetime.now(),
         told=told,
         subject=subject,
+        closed=examples(campaign.now_closed(told.plan)),
         data={"ground": ground, "beliefs": view.beliefs(live), "choice": choice},
         country=country,
         plan_map=_plan_map(country, told, live.locations) if country else None,

@@ -12,6 +12,7 @@ from ..model.score import between_levels
 from ..routes.network import network_of
 from ..routes.route import Routes
 from ..routes.router import Router
+from ..routes.search import Patrols
 from .limits import Promise
 from .roam import Lot
 from .solver import Solution, clash
@@ -79,7 +80,9 @@ class RouteSolver:
         self._first = self._first or best
         if self._shortfalls(best, promises).any():
             # That may be one of the `starts`, which were made for other values.
-            best = self._valued(values, self._kept(values, promises, [best, *starts]))
+            kept = self._kept(values, promises, [best, *starts]).routes
+            assert kept is not None
+            best = self._valued(values, kept.patrols)
         self._refuse(
             self._short(best), "no routes were found that give them all their required effort"
         )
@@ -106,13 +109,11 @@ class RouteSolver:
     ) -> Solution:
         router, earlier = Router.of(self._network, steering, self._seed), start and start.routes
         patrols = router.solve() if earlier is None else router.solve(earlier.patrols, AGAIN)
+        return self._valued(values, patrols)
+
+    def _valued(self, values: np.ndarray, patrols: Patrols) -> Solution:
         routes = Routes(Router.of(self._network, values, self._seed), patrols)
         return Solution(routes.effort / self._problem.step, routes.effort, routes=routes)
-
-    def _valued(self, values: np.ndarray, plan: Solution) -> Solution:
-        assert plan.routes is not None
-        routes = Routes(Router.of(self._network, values, self._seed), plan.routes.patrols)
-        return Solution(plan.levels, plan.effort, routes=routes)
 
     def _short(self, plan: Solution) -> np.ndarray:
         return Least(self._problem.rules.low * self._problem.step).broken(plan.effort)

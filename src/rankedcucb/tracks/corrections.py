@@ -13,13 +13,14 @@ from .same import CLOCK_ERROR, SPACING, agree, beside
 
 EXACT = 1.5  # metres, by which five decimals may move a fix
 LEAST_SHARE = 0.2  # of a correction's places
+NEARLY_ALL = 0.9  # of a copy's places
 
 
-def without_corrected(points: np.ndarray, corrects: np.ndarray) -> np.ndarray:
+def without_corrected(points: np.ndarray, corrects: np.ndarray, rounding: np.ndarray) -> np.ndarray:
     """Drop each correction's earlier version, for the time that the correction covers.
 
-    `points` are cut by day. Their `source` counts up in time, and indexes `corrects`. That has
-    the number of the correction that a source is part of, or 0.
+    `points` are cut by day. Their `source` counts up in time, and indexes the other two: the number
+    of the correction that a source is part of, or 0; and the metres by which it was rounded.
     """
     if not corrects.any():
         return points
@@ -34,25 +35,37 @@ def without_corrected(points: np.ndarray, corrects: np.ndarray) -> np.ndarray:
             np.flatnonzero(kept[edges[j] : edges[j + 1]]) + edges[j]
             for j in np.flatnonzero(earlier)
         ]
-        for rows, outdated in zip(
-            rivals, _outdated(track, [points[r] for r in rivals]), strict=True
-        ):
-            t = points["t"][rows]
-            kept[rows[outdated & (t >= first["t"][k]) & (t <= last["t"][k])]] = False
+        for j in _versions(track, [points[rows] for rows in rivals], rounding):
+            kept[rivals[j][_covered(points[rivals[j]], track)]] = False
     points = points.copy()
     cut(points, ~kept[:-1])
     return points[kept]
 
 
-def _outdated(track: np.ndarray, rivals: list[np.ndarray]) -> list[np.ndarray]:
-    """For each rival, its fixes that are the track's earlier version, or that copy its errors."""
+def _covered(version: np.ndarray, track: np.ndarray) -> np.ndarray:
+    """The fixes in the track's time; but for one at either end that the track bears out, and from
+    which the version goes on."""
+    covered = (version["t"] >= track["t"][0]) & (version["t"] <= track["t"][-1])
+    goes_on = np.r_[False, ~covered[:-1]] | np.r_[~covered[1:], False]
+    return covered & ~(goes_on & beside(version, track))
+
+
+def _versions(track: np.ndarray, rivals: list[np.ndarray], rounding: np.ndarray) -> list[int]:
+    """The pieces of the track's earlier version, and the copies of those."""
     pieces = _earlier_version(track, rivals)
-    outdated = [np.full(len(rival), k in pieces) for k, rival in enumerate(rivals)]
-    for k, rival in enumerate(rivals):
-        for piece in pieces:
-            if len(rival) > 1 and k not in pieces and agree(rival, rivals[piece]):
-                outdated[k] |= beside(rival, rivals[piece]) & ~beside(rival, track)
-    return outdated
+
+    def is_copy(rival: np.ndarray, piece: np.ndarray) -> bool:
+        during = rival[(rival["t"] >= piece["t"][0]) & (rival["t"] <= piece["t"][-1])]
+        if not len(during):
+            return False
+        reach = max(EXACT, *rounding[[during["source"][0], piece["source"][0]]])
+        return _shared(during, piece, reach) >= NEARLY_ALL
+
+    return [
+        k
+        for k, rival in enumerate(rivals)
+        if k in pieces or any(is_copy(rival, rivals[piece]) for piece in pieces)
+    ]
 
 
 def _earlier_version(track: np.ndarray, rivals: list[np.ndarray]) -> list[int]:
@@ -85,14 +98,14 @@ def _among(track: np.ndarray, others: list[np.ndarray]) -> bool:
     return any(agree(track, other) or _shared(track, other) >= LEAST_SHARE for other in meanwhile)
 
 
-def _shared(track: np.ndarray, other: np.ndarray) -> float:
+def _shared(track: np.ndarray, other: np.ndarray, reach: float = EXACT) -> float:
     """The share of the track's places at which the other has one of its fixes."""
     from scipy.spatial import KDTree
 
     if not len(other):
         return 0.0
     ours, theirs = (
-        np.c_[p["x"] / EXACT, p["y"] / EXACT, p["t"] / CLOCK_ERROR] for p in (track, other)
+        np.c_[p["x"] / reach, p["y"] / reach, p["t"] / CLOCK_ERROR] for p in (track, other)
     )
     same = np.isfinite(KDTree(theirs).query(ours, p=np.inf, distance_upper_bound=1)[0])
     # By places, and not by fixes, so that a night in one camp proves little.

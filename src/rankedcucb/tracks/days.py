@@ -36,7 +36,9 @@ def cut_at_filled_gaps(points: np.ndarray) -> None:
     filling = _continued(points, gaps, edges[:-1][np.diff(edges) > 1])
     gaps, ends = gaps[filling >= 0], edges[np.searchsorted(edges, filling[filling >= 0], "right")]
     filled = gaps[_continued(points, ends - 1, gaps + 1) == gaps + 1]
-    cut(points, np.isin(np.arange(len(took)), filled))
+    if len(filled):
+        cut(points, np.isin(np.arange(len(took)), filled))
+        cut_at_filled_gaps(points)  # Another copy may have the same gap.
 
 
 def by_day(points: np.ndarray, midnights: np.ndarray) -> np.ndarray:

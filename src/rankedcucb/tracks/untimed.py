@@ -36,6 +36,11 @@ class Line:
         return np.hypot(*np.diff(self.xy, axis=0).T)
 
     @cached_property
+    def visits(self) -> np.ndarray:
+        """How often it is at each position, counted at the one that `tree` gives for that place."""
+        return np.bincount(self.tree.query(self.xy, p=np.inf)[1], minlength=len(self.xy))
+
+    @cached_property
     def tree(self) -> Any:
         from scipy.spatial import KDTree
 
@@ -53,8 +58,8 @@ def repeated_steps(lines: list[Line], timed: list[Line]) -> list[np.ndarray]:
     low = np.array([[line.first, *(line.xy.min(axis=0) - line.rounding)] for line in ranked])
     high = np.array([[line.last, *(line.xy.max(axis=0) + line.rounding)] for line in ranked])
     repeated = [np.zeros(len(line.xy) - 1, bool) for line in ranked]
-    # The positions of each line that a file has repeated. A second time, they are a second walk.
-    spent: dict[tuple[int, int], np.ndarray] = {}
+    # For a line and a file: the visits of the one that the other has yet to repeat.
+    unmatched: dict[tuple[int, int], np.ndarray] = {}
     for rank, line in enumerate(ranked[len(timed) :], len(timed)):
         near = ((low[:rank] <= high[rank]) & (low[rank] <= high[:rank])).all(axis=1)
         for k in np.flatnonzero(near).tolist():
@@ -63,10 +68,10 @@ def repeated_steps(lines: list[Line], timed: list[Line]) -> list[np.ndarray]:
                 continue
             if not (steps := _shared_steps(line, other) & ~repeated[rank]).any():
                 continue
-            used = spent.setdefault((k, line.file), np.zeros(len(other.xy), bool))
+            left = unmatched.setdefault((k, line.file), other.visits.copy())
             theirs = other.tree.query(line.xy[:-1][steps], p=np.inf)[1]
-            if used[theirs].mean() < NEARLY_ALL:
-                used[theirs] = True
+            if (left[theirs] <= 0).mean() < NEARLY_ALL:
+                np.subtract.at(left, theirs, 1)
                 repeated[rank] |= steps
     return [repeated[len(timed) + rank] for rank in np.argsort(order).tolist()]
 

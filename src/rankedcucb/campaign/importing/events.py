@@ -12,7 +12,7 @@ from ...files.zones import to_utc
 from ..storage.imports import Import
 from ..totals import derive, format1
 from ..totals.dated import overlapping, span_text
-from ..totals.events import SEEN, Meeting, as_seen, held_events, located, meet
+from ..totals.events import SEEN, Meeting, as_seen, held_events, ids_recur, located, meet
 from ..totals.ground import Ground
 from ..totals.logs import restated_in_field
 from .options import RecordOptions
@@ -84,7 +84,7 @@ class NewEvents:
         for file, meeting in self._meetings:
             if not self._options.add:
                 _refuse_reused_ids(file.name, meeting.new)
-            if self._options.replace and meeting.corrects_another and meeting.ids_recur:
+            if self._options.replace and meeting.corrects_another and ids_recur(meeting.held):
                 raise InputError(
                     f"{file.name} has an id that is held for another day or place. This campaign's "
                     "ids recur, so --replace might drop another event. Withdraw the import that is "

@@ -13,15 +13,12 @@ from ..totals.derive import within
 from .receipt import files_of
 
 SAMPLE = 1_000  # of the new fixes or events
-LEAST_ROWS, LEAST_SHARE = (
-    3,
-    0.1,
-)  # With so many at the very places, the hours between are no chance.
+LEAST_PLACES, LEAST_SHARE = 3, 0.1  # With so many that match, the hours between are no chance.
 
 
-def refuse_shifted_copy(new: Import, imports: Sequence[Import], zone: tzinfo) -> None:
+def refuse_shifted_copy(new: Import, imports: Sequence[Import], zone: tzinfo | None) -> None:
     """It has held positions at times that differ by just the park's offset from UTC."""
-    if new.mode == "add":
+    if new.mode == "add" or zone is None:
         return
     for held, table in product(within(imports, new.first - 1, new.last + 1), ("fixes", "events")):
         if not (new.has(table) and held.has(table)):
@@ -41,16 +38,21 @@ def refuse_shifted_copy(new: Import, imports: Sequence[Import], zone: tzinfo) ->
 def _is_shifted(ours: np.ndarray, theirs: np.ndarray, zone: tzinfo) -> bool:
     ours = ours[ours["days"] == 0]
     theirs = theirs[np.isin(_places(theirs), _places(ours)) & (theirs["days"] == 0)]
-    if min(len(ours), len(theirs)) < LEAST_ROWS:
+    if min(len(ours), len(theirs)) < LEAST_PLACES:
         return False
     now, then = (to_utc(facts["time"], facts["ahead"], zone) for facts in (ours, theirs))
     held = set(zip(_places(theirs).tolist(), (then // 60).tolist(), strict=True))
 
+    places = _places(ours).tolist()
+
     def matches(times: np.ndarray) -> int:
-        return len(held & set(zip(_places(ours).tolist(), (times // 60).tolist(), strict=True)))
+        """By places, as a parked unit matches itself at any hour."""
+        spots = zip(places, (times // 60).tolist(), strict=True)
+        return len({place for place, minute in spots if (place, minute) in held})
 
     shifted = max(matches(now + sign * offsets(now, zone)) for sign in (1, -1))
-    return shifted >= max(LEAST_ROWS, LEAST_SHARE * len(ours)) and shifted > 2 * matches(now)
+    enough = max(LEAST_PLACES, LEAST_SHARE * len(set(places)))
+    return shifted >= enough and shifted > 2 * matches(now)
 
 
 def _places(facts: np.ndarray) -> np.ndarray:

@@ -111,10 +111,8 @@ class Plan:
 
     def at_targets(self, shares: Sequence[float]) -> np.ndarray:
         """(targets, shares): the finds to expect of so many times each target's effort."""
-        problem, effort = self.problem, np.outer(self.effort[self.targets], shares)
-        if problem.posts:
-            effort = np.minimum(effort, problem.rules.high[self.targets, None] * problem.step)
-        return self.model.forecast.at(effort / problem.max_effort, self.targets)[0]
+        effort = np.outer(self.effort[self.targets], shares)
+        return self.model.forecast.at(effort / self.problem.max_effort, self.targets)[0]
 
     @cached_property
     def past_effort(self) -> np.ndarray:

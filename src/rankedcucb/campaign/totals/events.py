@@ -22,6 +22,7 @@ from .totals import FOUND
 
 NEAR = 1.5e-5  # degrees. Metres of a grid, rounded, come back this near.
 FAR = 1e-3  # degrees: the most that `rounding` allows
+UUID = 36  # characters
 WHEN = ["utc", "first", "last", "timed"]
 WHERE = ["lon", "lat", "rounding"]
 SEEN = np.dtype(
@@ -61,12 +62,6 @@ class Meeting:
         was, now = self.held[self.corrected["held"]], self.new[self.corrected["new"]]
         return bool(_numbered_twice(was, now).any())
 
-    @property
-    def ids_recur(self) -> bool:
-        """Is an id held for several days, as when each team or each month counts from 1?"""
-        numbered = self.held[self.held["id"] != ""]
-        return len(set(numbered[["id", "first"]].tolist())) > len(set(numbered["id"]))
-
     def outcome(self) -> np.ndarray:
         """What is held afterwards. Of two accounts of an event, the more exact is kept."""
         held, at = self.held.copy(), self.same["held"]
@@ -84,7 +79,9 @@ class Meeting:
         held["counted"][at] &= new["counted"] | np.isnan(new["count"])
         held[self.corrected["held"]] = self.new[self.corrected["new"]]
         held["count"][self.surplus] = np.nan
-        return np.concatenate([held[np.isfinite(held["count"])], self.new[self.fresh]])
+        # A report that was taken back stays, so that an older export cannot bring it back unasked.
+        kept = np.isfinite(held["count"]) | (held["id"] != "")
+        return np.concatenate([held[kept], self.new[self.fresh]])
 
 
 def held_events(imports: Sequence[Import], ground: Ground) -> np.ndarray:
@@ -185,8 +182,9 @@ def _alike(held: np.ndarray, new: np.ndarray) -> np.ndarray:
 
 
 def _may_be_one(one: str, other: str) -> bool:
-    """For two ids. A system may give an event both a serial number and a code of letters."""
-    return one == other or not one or not other or one.isdecimal() != other.isdecimal()
+    """For two ids. A system may give an event both a serial number and a UUID."""
+    short, long = sorted((one, other), key=len)
+    return short in ("", long) or (short.isdecimal() and len(long) == UUID)
 
 
 def _neighbours(held: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -221,11 +219,19 @@ def _restated_by_id(held: np.ndarray, new: np.ndarray, free: _Free, mode: str) -
     a, b = held[pairs["held"]], new[pairs["new"]]
     alike, no_find = _kinds_fit(a, b), np.isnan(b["count"])
     # A row that is no find may only have been left out by --match, or be another team's.
-    corrects = ~(no_find & (alike | _numbered_twice(a, b)))
+    corrects = ~(no_find & (alike | np.isnan(a["count"])))
+    if len(pairs) and ids_recur(held):
+        corrects &= ~(no_find & _numbered_twice(a, b))
     if mode == "add":  # Further work may be another kind in the same report.
         corrects &= ~_numbered_twice(a, b) & (alike | no_find)
     order = np.lexsort((_apart(a, b), np.abs(a["utc"] - b["utc"]), _numbered_twice(a, b), no_find))
     return pairs[order[corrects[order]]]
+
+
+def ids_recur(held: np.ndarray) -> bool:
+    """Is an id held for several days, as when each team or each month counts from 1?"""
+    numbered = held[held["id"] != ""]
+    return len(set(numbered[["id", "first"]].tolist())) > len(set(numbered["id"]))
 
 
 def _kinds_fit(held: np.ndarray, new: np.ndarray) -> np.ndarray:

@@ -17,7 +17,9 @@ from .seasons import Seasons, fit_seasons
 PASSES = 3
 PLAIN_TO_SEE = 0.7  # the belief in a recovery, from which it is fitted before the level
 HEADROOM = 2.0  # times the largest usual visit
-WILD = 10.0  # times the same, past which a visit says nothing of time
+WILD = (
+    10.0  # times the most that is planned, and a long visit. Past that, one says nothing of time.
+)
 LEAST_ROUNDS, LEAST_FINDS = 2, 30  # with effort, below which time is not looked into
 
 
@@ -60,15 +62,14 @@ class Timing:
 def fit_timing(
     records: Records, basis: Basis, likelihood: Likelihood, per_year: float | None
 ) -> Timing:
-    largest = float(np.quantile(records.effort, 0.99)) if len(records) else 0.0
-    # One slip, such as metres for kilometres, would pass for a recovery or for a bad month.
-    if (wild := records.effort > WILD * largest).any():
-        records = records.select(~wild)
+    # A slip, such as metres for kilometres, would pass for a recovery or for a bad month.
+    if records.effort.max(initial=0) > WILD:
+        records = records.select(records.effort <= WILD * max(np.quantile(records.effort, 0.9), 1))
     rounds = np.count_nonzero(np.diff(records.when)) + 1
     if records.finds.sum() < LEAST_FINDS or rounds < LEAST_ROUNDS:
         return Timing()
     # A maximum far above any real visit must not decide which recoveries are looked for.
-    scale = min(1.0, HEADROOM * largest)
+    scale = min(1.0, HEADROOM * float(np.quantile(records.effort, 0.99)))
     timing = _fitted(replace(records, effort=records.effort / scale), basis, likelihood, per_year)
     if timing.recovery is None:
         return timing

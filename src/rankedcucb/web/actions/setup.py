@@ -18,7 +18,7 @@ from ...errors import InputError, plural
 from ...files.formats import delimited
 from ...files.header import key
 from ...files.numbers import read_numbers
-from ...files.sheets import check_size
+from ...files.sheets import check_size, unambiguous
 from ...files.terrain import Land
 from ...report import view
 from ..session import Form, Session, check_crs, only
@@ -176,8 +176,10 @@ def _posts(session: Session, rows: list[Form] | None) -> Path | str | None:
     if not rows:
         return None if rows is None else "none"
     path = session.scratch / f"posts{abs(hash(repr(rows)))}" / "Posts"
-    columns = {column: [str(row[name]) for row in rows] for name, column in POST.items()}
-    delimited.write(path, columns)
+    columns = {
+        column: [unambiguous(str(row[name])) for row in rows] for name, column in POST.items()
+    }
+    delimited.write(path, columns | {"post": [str(row["name"]) for row in rows]})
     return path
 
 

@@ -12,6 +12,7 @@ const plan = (() => {
   let hasBeliefs = null, hasGround = false; // what the map holds, and need not be sent again
 
   const byLoss = () => campaign.values.max_loss !== "";
+  const untried = ({ tried }) => all(".tried input", form).filter(({ name }) => !(name in tried));
   const percent = (text) => parseFloat(text) / 100;
 
   function wish() {
@@ -69,14 +70,14 @@ const plan = (() => {
     atlas.show(answer.choice, answer.beliefs);
     showStanding(answer);
     // A limit may follow from the month, or from another limit.
-    offerValues(all(".tried input", form).filter(({ name }) => !(name in asked.tried)), answer.values);
-    showPeriod(answer.period);
+    offerValues(untried(asked), answer.values);
+    if (asked.period === wish().period) showPeriod(answer.period);
   }
 
   function showPeriod(period) {
     const select = form.elements.period;
     if (![...select.options].some(({ value }) => value === period)) select.append(element("option", {}, period));
-    if ((want.period ?? campaign.period) === period) select.value = period;
+    select.value = period;
   }
 
   function showStanding({ issued: held, trial }) {
@@ -149,7 +150,8 @@ const plan = (() => {
 
   form.onsubmit = (event) => {
     event.preventDefault();
-    const edited = all(".tried input", form).filter((input) => input.value.trim() !== input.dataset.shown);
+    const edited = all(".tried input", form)
+      .filter(({ name, value, dataset }) => value.trim() !== dataset.shown || value.trim() === want.tried[name]);
     const added = all(".added input", form).filter((input) => input.value.trim());
     tryOut({
       tried: Object.fromEntries([...edited, ...added].map((input) => [input.name, input.value.trim()])),
@@ -232,7 +234,7 @@ const plan = (() => {
       select.value = want.period ?? campaign.period;
       if (form.byLoss !== byLoss()) want.balance = null; // The slider now means something else.
       form.byLoss = byLoss();
-      offerValues(all(".tried input", form), campaign.values);
+      offerValues(untried(want), campaign.values);
       byId("plan").classList.toggle("has-posts", campaign.posts.length > 0);
       showBalance();
     },

@@ -47,6 +47,9 @@ const setup = (() => {
 
   // Files
 
+  form.elements.locations.addEventListener("input", ({ target }) => {
+    if (tickets.get(target)?.length) ["decimal", "encoding", "sheet"].forEach((name) => (form.elements[name].value = ""));
+  });
   onFiles(form.elements.locations, async (files) => {
     const { isMap, isBoundary } = await ask("columns", { ...values(form), files });
     byId("cutting").hidden = !isMap;
