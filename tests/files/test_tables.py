@@ -493,3 +493,8 @@ def test_an_early_hour_may_have_a_western_offset(write):
     assert column(write, "date", ["2026-03-14T04:30-05:00"], zone=read_zone("UTC-5")) == [
         "2026-03-14"
     ]
+
+
+def test_a_stretch_of_time_beside_a_date_is_no_offset(write):
+    with pytest.raises(InputError, match="cannot be read"):
+        column(write, "date", ["2026-03-31 08:00-10:00"])

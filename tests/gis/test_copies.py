@@ -41,7 +41,7 @@ def drawn(geojson):
 @pytest.mark.parametrize(
     "held",
     [[{}], [{"rows": slice(45)}, {}], [{"rows": slice(30)}, {"rows": slice(30, None)}],
-     [{}, {"decimals": 4}]],
+     [{}, {"decimals": 4}], [{"rows": slice(0, None, 2)}, {}]],
 )  # fmt: skip
 def test_a_correction_reaches_every_copy_and_piece(timed, held):
     wrong = STRAIGHT.copy()

@@ -428,9 +428,7 @@ def test_rows_of_no_kind_are_not_taken_for_the_one_kind(record):
         record(SNARE, SNARE.removeprefix("Snare"), match=None)
 
 
-@pytest.mark.parametrize(
-    ("header", "cells"), [("Snares removed", "0 NA 7"), ("snare", "no yes no")]
-)
+@pytest.mark.parametrize(("header", "cells"), [("Traps removed", "0 NA 7"), ("snare", "no yes no")])
 def test_a_row_that_says_nothing_was_found_is_no_find(record, header, cells):
     rows = [SNARE.replace("Snare", cell) for cell in cells.split()]
     with pytest.raises(rc.InputError, match=f'--finds "{header}"'):
@@ -463,3 +461,19 @@ def test_row_numbers_called_x_are_no_eastings(record):
 def test_a_stretch_of_time_is_no_offset(record):
     with pytest.raises(rc.InputError, match="cannot be read"):
         record("2025-03-31,13:00-14:00,30.005,0.005", head="date,time,lon,lat")
+
+
+def test_another_teams_sightings_take_back_no_find(record):
+    head, theirs = f"{HEAD},report id", "2025-04-20 14:00,30.015,0.015"
+    record(f"{SNARE},1", head=head, match="snare")
+    assert record(f"Dung,{theirs},1", f"Snare,{theirs},2", head=head, match="snare") == {"snare": 2}
+
+
+def test_a_column_of_kinds_may_have_a_word_in_brackets(record):
+    rows = SNARE, SNARE.replace("Snare", "Dung")
+    assert record(*rows, head="Type (EN),time,lon,lat", match="snare") == {"snare": 1}
+
+
+def test_snares_found_are_counted(record):
+    rows = [SNARE.replace("Snare", cell) for cell in ("0", "12")]
+    assert record(*rows, head="Snares found,time,lon,lat", match=None) == {"": 12}

@@ -32,6 +32,7 @@ _SHORT = re.compile(r"\d\d[-/.]\d\d[-/.]\d\d")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b")
 _FILLER = re.compile(r"(?<=\d)(st|nd|rd|th|er)\b|\b(of|de|at)\b|[年月日]")
 _HOUR = re.compile(r"(?:(.*?)(?:(?<=\d)t|[ ,_]+))?(\d\d?)")
+_STRETCH = re.compile(r" ?-\d\d?:\d\d")
 _TAIL = re.compile(
     r"(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.? ?m\.?)? ?(z|utc|gmt)? ?(?:([-+])(\d\d?):?(\d\d?)?)?"
 )
@@ -160,17 +161,17 @@ def _split(column: Column) -> _Split:
         return _Split(list(distinct), head, untimed, untimed)
 
     clock, offset = np.full(len(column), np.nan), np.full(len(column), np.nan, np.float32)
-    clock[timed], offset[timed] = _clocks(hours[front[timed]], after)
-    # With no date and no seconds, "08:00-10:00" is a stretch of time, and has no offset.
-    if "" in distinct and not (clock % 60 > 0).any():
-        clock[(head == distinct[""]) & (offset < 0)] = np.nan
+    is_iso = np.array([bool(re.search(r"\d[tT]\d", text)) for text in fronts])
+    clock[timed], offset[timed] = _clocks(hours[front[timed]], after, is_iso[front[timed]])
     column.refuse_past_spare(
         timed & np.isnan(clock), "has a time that cannot be read. Write it as 14:05."
     )
     return _Split(list(distinct), head, clock, offset)
 
 
-def _clocks(hour: np.ndarray, after_hour: Cells) -> tuple[np.ndarray, np.ndarray]:
+def _clocks(
+    hour: np.ndarray, after_hour: Cells, is_iso: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Seconds since midnight, and offsets. `hour` is overwritten."""
     texts, codes = after_hour.distinct()
     tails = {text: _tail(plain(text)) for text in {text[2:] for text in texts}}
@@ -179,6 +180,9 @@ def _clocks(hour: np.ndarray, after_hour: Cells) -> tuple[np.ndarray, np.ndarray
     (am_or_pm,) = np.isfinite(half)[codes].nonzero()
     hour[am_or_pm] = hour[am_or_pm] % 12 + half[codes[am_or_pm]]
     hour[hour > 24] = np.nan
+    # But after the T of a standard timestamp, "08:00-10:00" is a stretch of time, with no offset.
+    if stretches := {tail for tail in tails if _STRETCH.fullmatch(tail)}:
+        hour[np.array([text[2:] in stretches for text in texts])[codes] & ~is_iso] = np.nan
     hour *= 3600
     hour += seconds[codes]
     return hour, ahead.astype(np.float32)[codes]
@@ -190,8 +194,6 @@ def _tail(text: str) -> tuple[float, float, float]:
         return np.nan, np.nan, np.nan
     seconds, half, utc, sign, hours, minutes = match.groups()
     offset = 0.0 if utc else np.nan
-    if sign == "-" and int(hours) > 12:
-        return np.nan, np.nan, np.nan
     if sign:
         offset = seconds_ahead(sign, hours, minutes)
     return float((seconds or "0").replace(",", ".")), {"a": 0, "p": 12}.get(half, np.nan), offset

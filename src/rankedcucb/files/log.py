@@ -86,7 +86,7 @@ def read_log(
     where = read_ids(columns[location], ids)
     table.notes += table.encoding_note(columns[location].cells)
     if (where < 0).any():
-        _refuse_second_header(table, columns[location][where < 0])
+        _refuse_second_header(columns[location][where < 0])
         table.notes.append(_left_out(table, columns[location], where < 0, given.skip_unknown))
         columns = {name: column[where >= 0] for name, column in columns.items()}
 
@@ -222,10 +222,10 @@ def _date_columns(table: Table, given: LogColumns) -> list[str]:
     )
 
 
-def _refuse_second_header(table: Table, unknown: Column) -> None:
+def _refuse_second_header(unknown: Column) -> None:
     texts, codes = unknown.cells.distinct()
     unknown.refuse(
-        np.isin([*map(key, texts)], [*map(key, table.names)])[codes],
+        np.array([key(text) == key(unknown.name) for text in texts])[codes],
         "is a second header. Put all rows under one, or give each part a file of its own.",
     )
 

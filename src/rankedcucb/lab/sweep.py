@@ -22,6 +22,8 @@ from .scenarios import Scenario
 from .simulate import OPTIMUM, PolicyLike, make_policy, make_world, simulate
 from .world import World
 
+LONGEST_OPTIONS = 40  # characters in a policy's name, which also names its files
+
 
 @dataclass(frozen=True)
 class Job:
@@ -194,11 +196,14 @@ def _labelled(policies: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> dict
 
 
 def _label(policy: PolicyLike) -> str:
-    """With a partial's plain options, so that runs with others are not taken for its own."""
-    given = [("", value) for value in getattr(policy, "args", ())]
-    given += [(f"{name}=", value) for name, value in getattr(policy, "keywords", {}).items()]
-    options = [f"{name}{value}" for name, value in given if isinstance(value, str | int | float)]
-    return _name(policy) + (f"({', '.join(options)})" if options else "")
+    """With a partial's options, so that runs with others are not taken for its own."""
+    keywords = sorted(getattr(policy, "keywords", {}).items())
+    options = ", ".join(
+        [*map(str, getattr(policy, "args", ())), *(f"{k}={v}" for k, v in keywords)]
+    )
+    if len(options) > LONGEST_OPTIONS:
+        options = sha256(options.encode()).hexdigest()[:8]
+    return _name(policy) + (f"({options})" if options else "")
 
 
 def _name(thing: Any) -> str:

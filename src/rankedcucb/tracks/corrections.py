@@ -55,17 +55,24 @@ def _versions(track: np.ndarray, rivals: list[np.ndarray], rounding: np.ndarray)
     pieces = _earlier_version(track, rivals)
 
     def is_copy(rival: np.ndarray, piece: np.ndarray) -> bool:
-        during = rival[(rival["t"] >= piece["t"][0]) & (rival["t"] <= piece["t"][-1])]
-        if not len(during):
+        ours, theirs = _during(rival, piece), _during(piece, rival)
+        if not len(ours) or not len(theirs):
             return False
-        reach = max(EXACT, *rounding[[during["source"][0], piece["source"][0]]])
-        return _shared(during, piece, reach) >= NEARLY_ALL
+        reach = max(EXACT, *rounding[[ours["source"][0], theirs["source"][0]]])
+        # Either may have been thinned.
+        return max(_shared(ours, theirs, reach), _shared(theirs, ours, reach)) >= NEARLY_ALL
 
     return [
         k
         for k, rival in enumerate(rivals)
         if k in pieces or any(is_copy(rival, rivals[piece]) for piece in pieces)
     ]
+
+
+def _during(track: np.ndarray, other: np.ndarray) -> np.ndarray:
+    if not len(other):
+        return track[:0]
+    return track[(track["t"] >= other["t"][0]) & (track["t"] <= other["t"][-1])]
 
 
 def _earlier_version(track: np.ndarray, rivals: list[np.ndarray]) -> list[int]:

@@ -108,7 +108,7 @@ def record_field(
         return held_already(new, earlier, [])
     if after.figures["total_finds"] > state.figures["total_finds"] or tracks.mostly_new:
         refuse_rereading(new, imports)
-    refuse_shifted_copy(new, imports, state.settings.zone)
+    refuse_shifted_copy(new, imports, arrival.ground.zone)
     notes = _notes(new, before, after, arrival)
     receipt = Pending(new, files.paths, before, after, notes).finish(store, options.dry_run)
     return (

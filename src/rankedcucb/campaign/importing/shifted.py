@@ -16,9 +16,9 @@ SAMPLE = 1_000  # of the new fixes or events
 LEAST_PLACES, LEAST_SHARE = 3, 0.1  # With so many that match, the hours between are no chance.
 
 
-def refuse_shifted_copy(new: Import, imports: Sequence[Import], zone: tzinfo | None) -> None:
+def refuse_shifted_copy(new: Import, imports: Sequence[Import], zone: tzinfo) -> None:
     """It has held positions at times that differ by just the park's offset from UTC."""
-    if new.mode == "add" or zone is None:
+    if new.mode == "add":
         return
     for held, table in product(within(imports, new.first - 1, new.last + 1), ("fixes", "events")):
         if not (new.has(table) and held.has(table)):
@@ -29,8 +29,8 @@ def refuse_shifted_copy(new: Import, imports: Sequence[Import], zone: tzinfo | N
             raise InputError(
                 f"{files_of(new)} has positions of import {held.number} ({files_of(held)}), at "
                 "times that differ by just the park's offset from UTC. One of the two has its "
-                "clock wrong. If this one's bare times are in UTC, say --timezone UTC. If both are "
-                "right, say --add.",
+                "clock wrong. If this one's bare times are in UTC, set the park's time zone, and "
+                "then record it with --timezone UTC. If both are right, say --add.",
                 "timezone",
             )
 

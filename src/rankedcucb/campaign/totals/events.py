@@ -22,7 +22,7 @@ from .totals import FOUND
 
 NEAR = 1.5e-5  # degrees. Metres of a grid, rounded, come back this near.
 FAR = 1e-3  # degrees: the most that `rounding` allows
-UUID = 36  # characters
+UUID = 32  # characters, at least
 WHEN = ["utc", "first", "last", "timed"]
 WHERE = ["lon", "lat", "rounding"]
 SEEN = np.dtype(
@@ -184,7 +184,7 @@ def _alike(held: np.ndarray, new: np.ndarray) -> np.ndarray:
 def _may_be_one(one: str, other: str) -> bool:
     """For two ids. A system may give an event both a serial number and a UUID."""
     short, long = sorted((one, other), key=len)
-    return short in ("", long) or (short.isdecimal() and len(long) == UUID)
+    return short in ("", long) or (short.isdecimal() and len(long) >= UUID)
 
 
 def _neighbours(held: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -219,9 +219,10 @@ def _restated_by_id(held: np.ndarray, new: np.ndarray, free: _Free, mode: str) -
     a, b = held[pairs["held"]], new[pairs["new"]]
     alike, no_find = _kinds_fit(a, b), np.isnan(b["count"])
     # A row that is no find may only have been left out by --match, or be another team's.
-    corrects = ~(no_find & (alike | np.isnan(a["count"])))
+    anothers = (a["first"] != b["first"]) & ~_same_place(a, b)
     if len(pairs) and ids_recur(held):
-        corrects &= ~(no_find & _numbered_twice(a, b))
+        anothers = _numbered_twice(a, b)
+    corrects = ~(no_find & (alike | anothers | np.isnan(a["count"])))
     if mode == "add":  # Further work may be another kind in the same report.
         corrects &= ~_numbered_twice(a, b) & (alike | no_find)
     order = np.lexsort((_apart(a, b), np.abs(a["utc"] - b["utc"]), _numbered_twice(a, b), no_find))

@@ -10,7 +10,6 @@ LAYOUT = Layout(
     clocks=(
         "time", "local time", "time local", "time of day", "gps time", "fix time", "event time",
         "observation time", "time utc", "utc time", "time gmt", "gmt time", "heure", "hora",
-        "timestamp",
     ),
     tracks=(
         "patrol", "device id", "device", "track id", "track", "track name", "segment", "segment id",

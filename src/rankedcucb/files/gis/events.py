@@ -22,6 +22,7 @@ from .kinds import USUAL_FINDS, Kinds, refuse_unread_kinds
 from .phrases import mentions
 
 PLAIN_COUNTS = ("count", "number", "quantity")
+OF_SNARES = ("snares found", "snares removed", "number of snares", "no of snares")
 COUNT_NAMES = (*PLAIN_COUNTS, "number of snares", *FINDS_NAMES)
 ROW_NUMBERS = ("id", "no")
 _PERSON = re.compile(
@@ -110,7 +111,7 @@ def _count_column(table: Table, kinds: Kinds, finds: str | None) -> str | None:
     if finds:
         return table.find(finds, "finds") if kinds.can_match else None
     # With no kinds, only a column such as "snares" says what was found, and where nothing was.
-    named = [name for name in FINDS_NAMES if name not in PLAIN_COUNTS]
+    named = [name for name in (*FINDS_NAMES, *OF_SNARES) if name not in PLAIN_COUNTS]
     return None if kinds.needed else table.choose(None, named, "finds")
 
 
@@ -123,9 +124,11 @@ def _other_counts(table: Table, kinds: Kinds) -> list[str]:
 
 
 def _may_count_finds(table: Table, name: str) -> bool:
-    cells = [cell for cell in map(plain, table.sample(name)) if cell not in MISSING]
-    is_count = all(re.fullmatch(r"\d{1,3}(\.0)?", cell) or cell in YES | NO for cell in cells)
-    return is_count and any(stem(word) in USUAL_FINDS for word in words_of(plain(name)))
+    cells, words = set(map(plain, table.sample(name))) - MISSING, words_of(plain(name))
+    if len(words) == 1:  # But "Snare active" says yes or no of a snare that was found.
+        cells -= YES | NO
+    is_count = all(re.fullmatch(r"\d{1,3}(\.0)?", cell) for cell in cells)
+    return is_count and any(stem(word) in USUAL_FINDS for word in words)
 
 
 def _is_count_of(name: str, kinds: np.ndarray) -> np.ndarray:

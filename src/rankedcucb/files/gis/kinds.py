@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import InputError, examples
 from ..column import Column, plain
-from ..header import key
+from ..header import bare_key, key
 from ..kinds import LEVELS, NOT, includes
 from ..table import Table
 from .phrases import mentions
@@ -28,6 +28,8 @@ class Kinds:
     def __init__(self, table: Table, match: list[str]) -> None:
         self.file, self._match = table.file, match
         self.names = [name for name in table.names if _KIND.fullmatch(key(name))]
+        # "Type (EN)" will do; but beside "Threat", "Threat (details)" is a comment.
+        self.names = self.names or [n for n in table.names if _KIND.fullmatch(bare_key(n))][:1]
         self._terms: list[tuple[str, str]] = []
         self.lacks: dict[str, InputError] = {}
         """For each term that names a column which this table lacks, the refusal that says so."""

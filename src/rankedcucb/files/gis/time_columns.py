@@ -26,7 +26,7 @@ def time_columns(table: Table, named: str | None, order: str | None) -> list[str
     has_times = any(re.search(r":(?!00)|[1-9]\d?:", cell) for cell in table.sample(date))
     if has_times and not bare_key(date).endswith(("date", "day")):
         return [date]
-    clocks = [name for name in _clock_columns(table, date) if name != date][:1]
+    clocks = [name for name in _clock_columns(table, date, bool(named)) if name != date][:1]
     if clocks and not named and "start" in key(date) and _holds_clocks(table, clocks[0]):
         raise InputError(
             f'{table.file} has times of day, and no date but "{date}". If every row is of that '
@@ -40,7 +40,7 @@ def refuse_unread_clock(table: Table, read: list[str]) -> None:
     """For fixes. Without their times, rests and driving would count as walking."""
     if len(read) > 1 or any(":" in cell for name in read for cell in table.sample(name)):
         return
-    for name in table.names:
+    for name in (name for name in table.names if not re.search("start|end", key(name))):
         cells = table.sample(name)
         stamps = "time" in key(name) and all(":" in cell for cell in cells)
         if (stamps or _holds_clocks(table, name)) and len(set(cells)) > 2:
@@ -68,14 +68,14 @@ def undated(file: str) -> InputError:
     )
 
 
-def _clock_columns(table: Table, date: str) -> list[str]:
-    """ "GPS Time" goes with "GPS Date". But "Patrol time" may be a number of hours."""
-    twin = [] if "start" in key(date) else [bare_key(date).replace("date", "time")]
-    return [
-        name
-        for name in table.matching([*twin, *LAYOUT.clocks])
-        if bare_key(name) in ("time", "waypointtime") or ":" in "".join(table.sample(name))
-    ]
+def _clock_columns(table: Table, date: str, is_named: bool) -> list[str]:
+    """As "GPS Time" goes with "GPS Date"."""
+    twin = bare_key(date).replace("date", "time")
+    clocks = table.matching(LAYOUT.clocks)
+    # "Patrol time" may be a number of hours, and "Start time" be the same for a whole patrol.
+    if is_named or "start" not in twin:
+        clocks = [name for name in table.matching([twin]) if _holds_clocks(table, name)] + clocks
+    return clocks
 
 
 def _usual_date(table: Table, order: str | None) -> str | None:

@@ -140,7 +140,10 @@ def read_heights(path: Path, areas: Areas, crs: str | None) -> tuple[np.ndarray,
         for how, end in ((Resampling.min, np.fmin), (Resampling.max, np.fmax)):
             extreme = float(end.reduce(laid_out(how), axis=None))
             if extreme * scale + offset < LOWEST or extreme * scale + offset > HIGHEST:
-                heights[~(np.abs(heights - laid_out(Resampling.bilinear, extreme)) < 0.5)] = np.nan
+                without = laid_out(Resampling.bilinear, extreme)
+                if raster.nodata is not None:  # That one has now been blended in its turn.
+                    without[~(np.abs(heights - without) < 0.5)] = np.nan
+                heights = without
     heights = heights * np.float32(scale) + np.float32(offset)
     heights[~((heights > LOWEST) & (heights < HIGHEST))] = np.nan
     rows, columns = heights.shape
