@@ -173,3 +173,9 @@ def test_a_place_that_was_opened_for_a_plan_is_not_called_closed_since(campaign,
     campaign.plan(closed="none", require="A,B", out=tmp_path / "p.csv")
     campaign.set(closed="A,B")
     assert campaign.now_closed(campaign.issued()) == ["B"]
+
+
+def test_a_kind_goes_with_its_bare_name_unless_a_threat_tells_it_apart():
+    found, settings = {"camps": 9, "poacher camp": 5, "wire snare": 3}, Settings(rank=[["tiger"]])
+    assert Threats.of(settings, found).names == ["camps", "wire snare"]
+    assert len(Threats.of(settings.changed({"threats": "poacher camp=2"}), found).names) == 3

@@ -331,3 +331,8 @@ def test_a_trial_shows_the_limits_that_it_has(campaign, open_app):
     page.fill("#trial [name=step]", "2")
     page.press("#trial [name=step]", "Enter")
     expect(page.locator("#trial [name=max_effort]")).to_have_value("20")
+
+
+def test_issuing_a_plan_says_that_it_was_issued(app):
+    app.press("Issue this plan")
+    expect(app.page.locator("#message")).to_contain_text("Issued the plan")

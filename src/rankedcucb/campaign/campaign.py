@@ -228,9 +228,9 @@ class Campaign:
     ) -> list[str]:
         """Write `plan` in the formats that the extensions name, store it as issued, and say so."""
         kept = plan.issued()
+        on_closed = self._on_closed(kept)
         with self._writing() as store:
-            notes = issue(store, kept, Wanted(*_optional(out, routes), others))
-        return notes + self._on_closed(kept)
+            return issue(store, kept, Wanted(*_optional(out, routes), others)) + on_closed
 
     def write(
         self,

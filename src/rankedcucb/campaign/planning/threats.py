@@ -107,7 +107,12 @@ def _short_names(kinds: list[str]) -> dict[str, str]:
             count += 1
         name = LEVELS.join(parts[-count:])
         names[kind] = spelt.setdefault(spelling(name), name)
-    return names
+    # Where some records say only "camps", those that say "poacher camp" are no other kind.
+    bare = {spelling(kind): names[kind] for kind in kinds if len(spelling(kind)) == 1}
+    return {
+        kind: name if LEVELS in name else bare.get(spelling(name)[-1:], name)
+        for kind, name in names.items()
+    }
 
 
 def _end_alike(one: list[str], other: list[str], count: int) -> bool:
