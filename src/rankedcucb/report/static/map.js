@@ -16,6 +16,7 @@ const ROUTE = { color: "#c2410c", weight: 2.2 };
 const TRAIL = { color: "#4a3b2a", weight: 1.4, dashArray: "5 4" };
 const WATER = { color: "#2b7bba", weight: 2.2, fillColor: "#8fc4e8", fillOpacity: 1 };
 const OUTLINE = { color: "#3d4a3a", weight: 1.8 };
+const LEAST_BORDERED = 8; // pixels. The borders of smaller cells hardly show, and take long to draw.
 const KEYS = {
   none: "background: #fff",
   closed: "border: 2px dotted #000",
@@ -49,7 +50,7 @@ class ParkMap {
     this.postMarks = L.layerGroup().addTo(map);
     this.drawPosts(ground.land?.posts ?? []);
     if (ground.onEarth) L.control.scale({ imperial: false }).addTo(map);
-    map.on("zoomend", () => this.sizeDots());
+    map.on("zoomend", () => (this.sizeDots(), this.repaint?.()));
     map.on("click", ({ latlng }) => onPoint?.(latlng.wrap()));
     map.on("keypress", ({ originalEvent: { key, target } }) => {
       if (key === "Enter" && target === container) onPoint ? onPoint(map.getCenter().wrap()) : onPick(this.nearest(map.getCenter()));
@@ -74,11 +75,15 @@ class ParkMap {
     this.sizeDots();
   }
 
+  // Pixels along the side of the usual location.
+  room() {
+    const size = this.map.project(this.bounds.getNorthEast()).subtract(this.map.project(this.bounds.getSouthWest()));
+    return Math.sqrt(Math.abs(size.x * size.y) / this.marks.length) || 20;
+  }
+
   sizeDots() {
     if (this.ground.shapes) return;
-    const size = this.map.project(this.bounds.getNorthEast()).subtract(this.map.project(this.bounds.getSouthWest()));
-    const room = Math.sqrt(Math.abs(size.x * size.y) / this.marks.length) || 20;
-    const radius = Math.min(Math.max(0.42 * room, 1.5), this.marks.length < 300 ? 6 : 12);
+    const radius = Math.min(Math.max(0.42 * this.room(), 1.5), this.marks.length < 300 ? 6 : 12);
     this.marks.forEach((mark) => mark.setRadius(radius));
   }
 
@@ -129,6 +134,8 @@ class ParkMap {
 
   // Colour the locations. Classes are of equal count, or if `even` of equal width.
   paint({ legend, values, even = false }, closed = new Set()) {
+    this.repaint = () => this.paint({ legend, values, even }, closed);
+    const bordered = this.room() > LEAST_BORDERED;
     const classes = values ? ParkMap.classes(values, even) : [];
     const seeThrough = Boolean(this.ground.land);
     const thin = this.marks.length > 2500 ? 0.15 : seeThrough ? 0.3 : 0.6;
@@ -137,6 +144,7 @@ class ParkMap {
       const style = {
         fillOpacity: !seeThrough ? 1 : !colour ? 0.2 : even ? 0.45 : 0.7,
         fillColor: colour ?? "#fff",
+        stroke: bordered || closed.has(i) || !this.ground.shapes,
         color: closed.has(i) ? "#000" : "#7b8794",
         weight: closed.has(i) ? 2 : thin,
         dashArray: closed.has(i) ? "2 4" : null,
