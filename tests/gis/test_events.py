@@ -477,3 +477,7 @@ def test_a_column_of_kinds_may_have_a_word_in_brackets(record):
 def test_snares_found_are_counted(record):
     rows = [SNARE.replace("Snare", cell) for cell in ("0", "12")]
     assert record(*rows, head="Snares found,time,lon,lat", match=None) == {"": 12}
+
+
+def test_a_period_stands_in_for_columns_of_dates_that_are_all_empty(record):
+    assert record(",,30.005,0.005", head="timestamp,date,lon,lat", period="2025-03") == {"": 1}

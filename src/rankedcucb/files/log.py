@@ -90,6 +90,9 @@ def read_log(
         table.notes.append(_left_out(table, columns[location], where < 0, given.skip_unknown))
         columns = {name: column[where >= 0] for name, column in columns.items()}
 
+    if len(when) > 1 and not given.period:
+        for name in when:
+            columns[name].refuse(columns[name].cells.blank, "is empty. Enter it in every row.")
     dates = _joined([columns[name] for name in when]) if when else None
     if given.period and dates is not None:
         _refuse_other_dates(dates, given.period, dialect.date_order)
@@ -263,15 +266,13 @@ def _joined(parts: list[Column]) -> Column:
         if _WEEK.search(plain(parts[0].name)):
             return _as_weeks(parts[0])
         return _as_months(parts[0]) if bare_key(parts[0].name) in MONTH_NAMES else parts[0]
-    for column in parts:
-        column.refuse(column.cells.blank, "is empty. Enter it in every row.")
     texts, codes = Cells.side_by_side([part.cells for part in parts], "\n").distinct()
     dates = []
     for year, *others in (text.split("\n") for text in texts):
         date = in_full(year)
         for part in others:
             date = part if year in part and len(part) > 2 else f"{date}-{part}"
-        dates.append(date)
+        dates.append(date if year and all(others) else "")
     return replace(parts[-1], cells=Cells.of(dates)[codes])
 
 

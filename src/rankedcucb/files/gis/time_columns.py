@@ -81,7 +81,7 @@ def _clock_columns(table: Table, date: str, is_named: bool) -> list[str]:
 def _usual_date(table: Table, order: str | None) -> str | None:
     """The surest that is filled in. GDAL gives every KML file a column "timestamp"."""
     found = [name for name in table.matching(LAYOUT.dates) if not _holds_clocks(table, name)]
-    found = [name for name in found if table.sample(name)] or found
+    found = [name for name in found if table.sample(name)] or found[:1]
     if not found:
         return None
     date, *others = found
