@@ -230,3 +230,11 @@ def test_a_maps_text_may_have_decimal_commas(geojson, box, tmp_path):
     park = rc.Campaign.create(tmp_path / "p", geojson("m.geojson", *cells), rank="tiger", budget=1)
     low, high = park.state().problem.density[:, 0]
     assert high / low == pytest.approx(2.25)
+
+
+def test_a_log_on_a_map_of_points_takes_a_new_time_zone(geojson, write, tmp_path):
+    point = {"type": "Point", "coordinates": [30, 0]}, {"id": "A", "tiger": 1}
+    park = rc.Campaign.create(tmp_path / "p", geojson("m.geojson", point), rank="tiger", budget=1)
+    park.record(write("log.csv", "date,id,km,finds\n2025-03-10,A,2,1"))
+    park.set(timezone="UTC+3")
+    assert park.status()["settings"]["timezone"] == "UTC+3"

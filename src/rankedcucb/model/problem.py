@@ -231,9 +231,12 @@ class Problem:
         return float(pace * sum(post.patrols * post.minutes for post in self.posts))
 
     def _refuse_closed_posts(self) -> None:
-        for post in (post for post in self.posts if post.patrols):
-            assert self.paths is not None
-            if self.rules.closed[place := self.paths.places_among(len(self))[post.location]]:
+        if self.paths is None:
+            return
+        places = self.paths.places_among(len(self))
+        for post in self.posts:
+            place = places[post.location]
+            if post.patrols and self.rules.closed[place]:
                 raise InputError(
                     f'The post {post.name} is in or beside "{self.locations[place]}", which is '
                     "closed. Open it, or give the post no patrols.",

@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...files.facts import ANY_KIND, all_finds
 from ..storage.imports import Import
 from ..storage.state import State
-from ..totals.dated import keys, overlapping, summed
+from ..totals.dated import during, keys, overlapping, summed
 from ..totals.logs import standing_rows
 from ..totals.totals import Totals, as_records
 from ..totals.work import Work, noticeable, work_of
@@ -41,7 +41,7 @@ def refuse_field(new: Import, state: State, after: Totals) -> None:
     """What new tracks and events add needs --add or --replace, where a log covers it."""
     before = state.totals
     log = before.overruled if new.mode == "add" else before.log
-    if not _within_dates(log, new):
+    if not during(log, new.first, new.last).any():
         return
     if new.mode == "add":  # It may count beside a log, but must not be lost under one.
         gain = _gain(_uncounted(before), _uncounted(after))
@@ -84,7 +84,8 @@ def refuse_withdrawal(gone: Import, before: State, after: State, imports: Sequen
 
 def refuse_new_ground(before: State, after: State) -> None:
     """A log took the place of tracks, or kept clear of them, only at its locations and dates."""
-    if not len(before.totals.log) or before.park.map is None:
+    in_field = any(len(s.totals.travel) or len(s.totals.found) for s in (before, after))
+    if not in_field or not len(before.totals.log) or before.park.map is None:
         return
     option = "locations" if before.settings.zone == after.settings.zone else "timezone"
     # What has left the map is no longer overruled either, but counts nowhere.
@@ -141,7 +142,7 @@ def _may_repeat(source: Import, rows: np.ndarray) -> bool:
     """A log that was added is all further work. Tracks that were may still hold copies."""
     if source.has("log"):
         return source.mode == "plain" and bool(overlapping(rows, source.facts("log")).any())
-    return _within_dates(rows, source)
+    return bool(during(rows, source.first, source.last).any())
 
 
 def _logs_on_other_dates(imports: Sequence[Import]) -> Iterator[Import]:
@@ -162,7 +163,3 @@ def _events_on_other_ids(imports: Sequence[Import], state: State) -> Iterator[Im
     for held, meeting, _ in replayed(imports, state.ground()):
         if held.mode == "plain" and meeting.corrects_another:
             yield held
-
-
-def _within_dates(rows: np.ndarray, source: Import) -> bool:
-    return bool(((rows["last"] >= source.first) & (rows["first"] <= source.last)).any())

@@ -8,7 +8,7 @@ from ...errors import InputError, amount
 from ...files.facts import all_finds
 from ..storage.imports import Import
 from ..storage.state import State
-from ..totals.dated import distinct_spans, overlapping, span_text, summed
+from ..totals.dated import distinct_spans, during, overlapping, span_text, summed
 from ..totals.logs import standing_rows
 from ..totals.totals import as_records, effort_of
 from ..totals.work import NOTICEABLE
@@ -31,7 +31,7 @@ def refuse_to_replace(
     long = log[(log["last"] > log["first"]) & overlapping(log, rows[np.isfinite(rows["effort"])])]
     for first, last in distinct_spans(long)[0]:
         dropped = np.nansum(long["effort"][_of_span(long, first, last)])
-        own = effort_of(travel[_during(travel, first, last)], state.settings).sum()
+        own = effort_of(travel[during(travel, first, last)], state.settings).sum()
         if dropped > LOPSIDED * own:
             raise InputError(
                 f"A log gives totals for {span_text(first, last)}. --replace would drop "
@@ -58,7 +58,7 @@ def refuse_to_replace_finds(new: Import, log: np.ndarray, found: np.ndarray) -> 
         totals = long[_of_span(long, first, last)]
         left, _ = standing_rows([new], totals, totals[:0])
         dropped = np.nansum(all_finds(totals)) - np.nansum(all_finds(left))
-        own = found["count"][_during(found, first, last)].sum()
+        own = found["count"][during(found, first, last)].sum()
         if dropped > LOPSIDED * own:
             raise InputError(
                 f"A log gives totals for {span_text(first, last)}. --replace would drop "
@@ -70,7 +70,3 @@ def refuse_to_replace_finds(new: Import, log: np.ndarray, found: np.ndarray) -> 
 
 def _of_span(rows: np.ndarray, first: int, last: int) -> np.ndarray:
     return (rows["first"] == first) & (rows["last"] == last)
-
-
-def _during(rows: np.ndarray, first: int, last: int) -> np.ndarray:
-    return (rows["last"] >= first) & (rows["first"] <= last)

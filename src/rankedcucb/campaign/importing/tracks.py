@@ -95,7 +95,8 @@ class NewTracks:
         else:
             after = derive.with_travel(totals, [*imports, new], ground, new.first, new.last)
             uncorrected = after
-        if self._options.replace and any(held.has("fixes") for held in near):
+        corrects = self._options.replace and any(held.has("fixes") for held in near)
+        if corrects:
             self._refuse_if_moved(near, ground)
             _refuse_if_redrawn(new, near, ground)
             plain = replace(new, mode="plain")
@@ -106,7 +107,7 @@ class NewTracks:
         if self._options.replace:
             news += f", corrected by {_km(after.travel) - _km(uncorrected.travel):+,.2f} km"
         self.account.insert(0, f"{news}.")
-        if self._options.replace and any(held.has("fixes") for held in near):
+        if corrects:
             self.account.append(
                 "--replace corrects a track only for the times that it covers. To remove a walk or "
                 "a part of one, or to change its date, withdraw the import that brought it."

@@ -39,11 +39,16 @@ def _grouped(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return order, is_new
 
 
+def during(rows: np.ndarray, first: int, last: int) -> np.ndarray:
+    """Has each row a day from `first` to `last`?"""
+    return (rows["last"] >= first) & (rows["first"] <= last)
+
+
 def overlapping(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Does each row share its location and a day with any of the others?"""
     found = np.zeros(len(rows), bool)
     if len(rows) and len(others):
-        near = (rows["last"] >= others["first"].min()) & (rows["first"] <= others["last"].max())
+        near = during(rows, others["first"].min(), others["last"].max())
         if near.any():
             starts, ends = (np.sort(_stamps(others, day)) for day in ("first", "last"))
             first, last = (_stamps(rows, day)[near] for day in ("first", "last"))

@@ -17,9 +17,7 @@ from .seasons import Seasons, fit_seasons
 PASSES = 3
 PLAIN_TO_SEE = 0.7  # the belief in a recovery, from which it is fitted before the level
 HEADROOM = 2.0  # times the largest usual visit
-WILD = (
-    10.0  # times the most that is planned, and a long visit. Past that, one says nothing of time.
-)
+WILD = 10.0  # times both the most that is planned and a long visit
 LEAST_ROUNDS, LEAST_FINDS = 2, 30  # with effort, below which time is not looked into
 
 
